@@ -1,0 +1,92 @@
+"""Files to records and back. Nothing behind this package knows a file format."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from sortal.errors import SortalError, suggestion
+from sortal.files import Lines, PathLike, display_name, open_output, plain_suffix, read_lines
+from sortal.formats import conll, csv_records, json_records, nfetc, text
+from sortal.formats.rows import attempt
+from sortal.records import Record, Row, check_record
+
+# A file, several files, or records themselves.
+Source = PathLike | Iterable[PathLike | Mapping[str, Any]]
+
+READERS: dict[str, Callable[[Lines, str], Iterator[Row]]] = {
+    "json": json_records.read,
+    "nfetc": nfetc.read,
+    "conll": conll.read,
+    "csv": csv_records.read,
+    "text": text.read,
+}
+_BY_SUFFIX = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".conll": "conll"}
+_OPENING_LINES = 50
+_OPENING_CHARACTERS = 100_000
+
+
+def read(source: Source, *, format: str | None = None) -> Iterator[Record]:
+    """Records from files of any supported format. Stops at the first bad line and names it."""
+    return (row.record for row in read_rows(source, format=format))
+
+
+def read_rows(source: Source, *, format: str | None = None) -> Iterator[Row]:
+    """Each record, or the problem with it, beside its place."""
+    if format is not None and format not in READERS:
+        raise SortalError(
+            f'there is no format "{format}".{suggestion(format, READERS)}\n'
+            f"The formats are {', '.join(READERS)}."
+        )
+    if isinstance(source, Mapping):
+        raise SortalError("this is one record. Pass a list of records, such as [record].")
+    items = [source] if isinstance(source, str | os.PathLike) else source
+    for number, item in enumerate(items, 1):
+        if isinstance(item, str | os.PathLike):
+            yield from _read_file(item, format)
+        else:
+            yield attempt(f"record {number}", check_record, item)
+
+
+def write(records: Iterable[Record], path: PathLike) -> int:
+    """Write JSON Lines, all or nothing, and return how many. "-" is standard output."""
+    encode, count = msgspec.json.Encoder().encode, 0
+    with open_output(path) as stream:
+        for record in records:
+            stream.write(encode(record) + b"\n")
+            count += 1
+    return count
+
+
+def _read_file(path: PathLike, format: str | None) -> Iterator[Row]:
+    lines = read_lines(path)
+    format = format or _BY_SUFFIX.get(plain_suffix(path))
+    if format is None:
+        format, lines = _recognise(lines, plain_suffix(path))
+    return READERS[format](lines, display_name(path))
+
+
+def _recognise(lines: Lines, suffix: str) -> tuple[str, Lines]:
+    """Name the format from the first lines, and give those lines back."""
+    taken: list[tuple[int, str]] = []
+    opening: list[str] = []
+    for number, line in lines:
+        taken.append((number, line))
+        if line.strip():
+            opening.append(line[:_OPENING_CHARACTERS])
+        # JSON needs no second line, so a pipe is answered from its first.
+        if len(opening) == _OPENING_LINES or json_records.recognises(opening):
+            break
+    if json_records.recognises(opening):
+        format = "json"
+    elif nfetc.recognises(opening):
+        format = "nfetc"
+    elif csv_records.recognises(opening):
+        format = "csv"
+    elif conll.recognises(opening):
+        format = "conll"
+    else:
+        format = "csv" if suffix in (".csv", ".tsv") else "text"
+    return format, chain(taken, lines)

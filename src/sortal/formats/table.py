@@ -1,0 +1,104 @@
+"""Tables as people save them: any common separator, a title above the header, empty rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain, islice
+from typing import NamedTuple
+
+from sortal.errors import SortalError
+from sortal.files import MAX_LINE_CHARACTERS, Lines
+
+SEPARATORS = "\t,;|"
+_HEADER_LINES = 50
+
+Cells = Iterator[tuple[int, list[str]]]
+
+
+class Header(NamedTuple):
+    position: int
+    separator: str
+    columns: list[str]
+
+
+class Layout(NamedTuple):
+    """The headings that each column may have, and which sets of columns make a header."""
+
+    headings: Mapping[str, Sequence[str]]
+    suffices: Callable[[Set[str]], bool]
+
+    def find_header(self, opening: Iterable[str]) -> Header | None:
+        for position, line in enumerate(opening):
+            for separator in SEPARATORS:
+                columns = self._columns(split_line(line, separator))
+                if self.suffices(set(columns)):
+                    return Header(position, separator, columns)
+        return None
+
+    def _columns(self, cells: list[str]) -> list[str]:
+        columns = [cell.strip() for cell in cells]
+        folded = [re.sub(r"[\s_-]+", " ", column.casefold()) for column in columns]
+        for column, headings in self.headings.items():
+            if heading := next((heading for heading in headings if heading in folded), None):
+                columns[folded.index(heading)] = column
+        return columns
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    return next(csv.reader([line.strip("\r\n")], delimiter=separator, skipinitialspace=True), [])
+
+
+def peek(lines: Lines) -> tuple[list[str], Lines]:
+    """The first lines, in which to look for a header, and all the lines again."""
+    opening = list(islice(lines, _HEADER_LINES))
+    return [line for _, line in opening], chain(opening, lines)
+
+
+def read_cells(lines: Lines, separator: str, name: str) -> Cells:
+    """The rows that hold anything, each with its first line's number."""
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    numbers: list[int] = []
+
+    def feed() -> Iterator[str]:
+        for number, line in lines:
+            # Programs seldom quote tab-separated cells, so there a quote may be plain text.
+            if separator == "\t" and not numbers and '"' in line:
+                line = _quote_stray_quotes(line)
+            numbers.append(number)
+            yield line
+
+    try:
+        for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+            if "".join(cells).strip():
+                yield numbers[0], cells
+            numbers.clear()
+    except csv.Error as error:
+        raise SortalError(
+            f"{name}, line {numbers[0]}: the quotes in this row do not pair up ({error}).\n"
+            'Put a cell that holds a quote in quotes, and double the inner ones: "a ""b"" c".'
+        ) from None
+
+
+def _quote_stray_quotes(line: str) -> str:
+    """Quote each cell like `"Weird Al" Yankovic`, whose opening quote closes before its end."""
+    return re.sub(
+        r'(?<![^\t])"(?:[^"\t]|"")*+"[^\t\r\n]+',
+        lambda cell: '"' + cell[0].replace('"', '""') + '"',
+        line,
+    )
+
+
+def named_cells(columns: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
+    if any(cell.strip() for cell in cells[len(columns) :]):
+        raise SortalError(
+            f"the row has {len(cells)} cells, but the table has {len(columns)} columns.\n"
+            "Put quotes around a cell that holds the separator."
+        )
+    return dict(zip(columns, cells, strict=False))
+
+
+def split_types(cell: str) -> list[str]:
+    """Types between bars, commas or semicolons, paths between spaces, or a list as pandas saves."""
+    parts = re.split(r"[|,;\n]|\s+(?=/)", cell.strip().strip("[]"))
+    return [name for part in parts if (name := part.strip().strip("'\""))]

@@ -1,0 +1,100 @@
+"""The record that every command reads and writes, and the check that it is sound."""
+
+from typing import Any, NamedTuple, NotRequired, TypedDict, cast
+
+import msgspec
+
+from sortal.errors import SortalError, excerpt
+from sortal.taxonomy import check_type_name
+
+MAX_TEXT_CHARACTERS = 5_000_000
+
+Span = tuple[int, int]
+
+
+class Mention(TypedDict):
+    """A span of a record's text. Offsets count characters, end exclusive."""
+
+    start: int
+    end: int
+    types: NotRequired[list[str]]
+    text: NotRequired[str]
+    scores: NotRequired[dict[str, float]]
+    entity: NotRequired[str | int | None]
+    source: NotRequired[str | None]
+
+
+class Record(TypedDict):
+    """A text and its mentions: a plain dict, which may hold other fields too."""
+
+    text: str
+    id: NotRequired[Any]
+    mentions: NotRequired[list[Mention]]
+    partial: NotRequired[bool]
+
+
+class Row(NamedTuple):
+    """A record, or the problem that stood in its place, and where it came from."""
+
+    where: str
+    content: Record | SortalError
+
+    @property
+    def record(self) -> Record:
+        """The record. Raises the problem, with its place, where there is none."""
+        if isinstance(self.content, SortalError):
+            raise SortalError(f"{self.where}: {self.content}")
+        return self.content
+
+
+def spans_of(record: Record) -> list[Span]:
+    return [(mention["start"], mention["end"]) for mention in record.get("mentions", ())]
+
+
+def check_record(value: object) -> Record:
+    """Return the value itself if it is a sound record."""
+    try:
+        msgspec.convert(value, Record)
+    except msgspec.ValidationError as error:
+        raise SortalError(
+            f"this is not a record: {error}.\nA record looks like "
+            '{"text": "Ada wrote.", "mentions": [{"start": 0, "end": 3, "types": ["/person"]}]}.'
+        ) from None
+    record = cast(Record, value)
+    _check_text(record["text"])
+    for mention in record.get("mentions", ()):
+        _check_mention(mention, record["text"])
+    return record
+
+
+def _check_text(text: str) -> None:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise SortalError(
+            f"the text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.\n"
+            "Split it into several records."
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise SortalError(
+            f"character {error.start} of the text is half of a surrogate pair. Mend or remove it."
+        ) from None
+
+
+def _check_mention(mention: Mention, text: str) -> None:
+    start, end = mention["start"], mention["end"]
+    if start < 0:
+        fault = "starts before its text"
+    elif end <= start:
+        fault = "does not end after its start"
+    elif end > len(text):
+        fault = f"ends past its text ({len(text)} characters)"
+    elif "text" in mention and mention["text"] != text[start:end]:
+        fault = f"is {excerpt(text[start:end])} in the text, not {excerpt(mention['text'])}"
+    else:
+        for name in mention.get("types", ()):
+            check_type_name(name)
+        return
+    raise SortalError(
+        f"the mention {start}..{end} {fault}.\nOffsets count characters, end exclusive."
+    )
