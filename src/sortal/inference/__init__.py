@@ -1,0 +1,1 @@
+"""Prediction without PyTorch, and the pieces that training shares with it."""

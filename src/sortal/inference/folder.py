@@ -1,0 +1,73 @@
+"""The model folder: its files and the manifest that describes them."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sortal.errors import SortalError
+from sortal.inference.decoding import Specificity
+from sortal.inference.subwords import Vocabulary
+from sortal.settings import Settings
+
+FORMAT_VERSION = 1
+
+MANIFEST = "sortal.json"
+GRAPH = "model.onnx"
+WEIGHTS = "weights.safetensors"
+TOKENIZER = "tokenizer.json"
+ENCODER_CONFIG = "encoder-config.json"
+FILES = (MANIFEST, GRAPH, WEIGHTS, TOKENIZER, ENCODER_CONFIG)
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    settings: Settings
+    vocabulary: Vocabulary
+    specificity: Specificity
+    types: list[str]
+    descriptions: dict[str, str]
+    # How the model came about: the data's hashes, what was chosen and why, the dev scores.
+    provenance: dict[str, Any]
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+def check_destination(output: Path) -> None:
+    """Only a model, or an empty folder, is ever replaced."""
+    is_model = (output / MANIFEST).is_file()
+    if output.exists() and not is_model and (output.is_file() or any(output.iterdir())):
+        raise SortalError(f"{output} exists and is not a model. Give a new folder to write to.")
+    if Path.cwd().is_relative_to(output):
+        raise SortalError(f"{output} holds the current folder. Give a new folder to write to.")
+
+
+def write_manifest(manifest: Manifest, folder: Path) -> None:
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        fault = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise SortalError(
+            f"{folder} is not a model: {fault}.\nGive the folder that `sortal train -o` wrote."
+        )
+    try:
+        version = msgspec.json.decode(path.read_bytes(), type=_Version).format_version
+        if version > FORMAT_VERSION:
+            raise SortalError(
+                f"{folder} has format version {version}, and this Sortal reads up to "
+                f"{FORMAT_VERSION}.\nInstall a newer Sortal."
+            )
+        return msgspec.json.decode(path.read_bytes(), type=Manifest)
+    except msgspec.DecodeError as error:
+        raise damaged(path, error) from None
+
+
+def damaged(path: Path, cause: object) -> SortalError:
+    return SortalError(
+        f"{path} is missing or damaged ({cause}).\nCopy the model folder again, or train it anew."
+    )

@@ -1,0 +1,112 @@
+"""How each kind of encoder reads a text: in shared windows, or in one prompt a mention."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from sortal.errors import SortalError, excerpt
+from sortal.inference.passages import Passage, Reader
+from sortal.inference.subwords import Subwords, Tokenized
+from sortal.records import Record, Span, spans_of
+from sortal.settings import EncoderSettings
+
+
+def make_reader(settings: EncoderSettings, subwords: Subwords) -> Reader:
+    if settings.kind == "cloze":
+        return ClozeReader(subwords, settings.window, settings.template)
+    return WindowReader(subwords, settings.window)
+
+
+def window_for(span: Span, length: int, size: int, capacity: int) -> Span:
+    """The tokens to read for a mention in a text of `length` tokens.
+
+    Windows lie on a fixed grid, so that neighbours share one and yet a mention's window does not
+    depend on which others are marked. It grows, up to `capacity`, to hold a long mention.
+    """
+    if length <= size:
+        return 0, length
+    margin = size // 6
+    stride = size - 2 * margin
+    start = min(max(span[0] // stride * stride - margin, 0), length - size)
+    end = min(max(start + size, span[1] + margin // 2), length)
+    if end - start > capacity:
+        start = min(span[0], end - capacity)
+    return start, min(end, start + capacity)
+
+
+class WindowReader:
+    """One passage for a sentence, or for each stretch of a long text that has mentions."""
+
+    def __init__(self, subwords: Subwords, window: int) -> None:
+        self.subwords, self.window = subwords, min(window, subwords.capacity)
+        self.pad_id, self.clipped = subwords.vocabulary.pad_id, 0
+
+    def passages(self, records: Sequence[Record]) -> list[Passage]:
+        opening, closing = self.subwords.opening, self.subwords.closing
+        passages, numbers = [], count()
+        for text in self.subwords.tokenize(records):
+            windows: dict[Span, Passage] = {}
+            for span in text.spans:
+                start, end = window_for(span, len(text.ids), self.window, self.subwords.capacity)
+                if (start, end) not in windows:
+                    windows[start, end] = Passage(opening + text.ids[start:end] + closing, [], [])
+                    passages.append(windows[start, end])
+                shift = len(opening) - start
+                windows[start, end].spans.append((span[0] + shift, min(span[1], end) + shift))
+                windows[start, end].mentions.append(next(numbers))
+                self.clipped += span[1] > end
+        return passages
+
+
+class ClozeReader:
+    """One passage a mention: its context in a template, with a masked word that names its type."""
+
+    def __init__(self, subwords: Subwords, window: int, template: str) -> None:
+        mask_id = subwords.vocabulary.mask_id
+        if mask_id is None:
+            raise SortalError("a cloze encoder needs a masked language model; this has no mask.")
+        self.before, found, self.after = template.partition("{mask}")
+        try:
+            (self.before + self.after).format(left="", mention="", right="")
+        except (KeyError, IndexError, ValueError, AttributeError):
+            found = ""
+        if not found:
+            raise SortalError(
+                f"the template {excerpt(template)} must have {{mask}} once, "
+                "and no other fields than {left}, {mention} and {right}."
+            )
+        self.subwords, self.mask_id = subwords, mask_id
+        self.pad_id, self.clipped = subwords.vocabulary.pad_id, 0
+        self.reach = min(window, subwords.capacity // 2) // 2
+        self.longest_mention = subwords.capacity // 2 // (template.count("{mention}") + 1)
+
+    def passages(self, records: Sequence[Record]) -> list[Passage]:
+        spans = (spans_of(record) for record in records if record.get("mentions"))
+        fields = [
+            self._fields(text, characters, tokens)
+            for text, in_characters in zip(self.subwords.tokenize(records), spans, strict=True)
+            for characters, tokens in zip(in_characters, text.spans, strict=True)
+        ]
+        befores = self.subwords.encode([self.before.format(**it).rstrip() for it in fields])
+        afters = self.subwords.encode([self.after.format(**it).rstrip() for it in fields])
+        passages = []
+        for number, (before, after) in enumerate(zip(befores, afters, strict=True)):
+            before = before[-(self.subwords.capacity - 1) :]
+            after = after[: self.subwords.capacity - 1 - len(before)]
+            ids = [*self.subwords.opening, *before, self.mask_id, *after, *self.subwords.closing]
+            at = len(self.subwords.opening) + len(before)
+            passages.append(Passage(ids, [(at, at + 1)], [number]))
+        return passages
+
+    def _fields(self, text: Tokenized, characters: Span, tokens: Span) -> dict[str, str]:
+        (start, end), (first, past) = characters, tokens
+        left = text.offsets[max(first - self.reach, 0)][0]
+        right = text.offsets[min(past + self.reach, len(text.ids)) - 1][1]
+        cut = end
+        if past - first > self.longest_mention:
+            cut = text.offsets[first + self.longest_mention - 1][1]
+            self.clipped += 1
+        return {
+            "left": text.text[left:start],
+            "mention": text.text[start:cut],
+            "right": text.text[end:right],
+        }

@@ -1,0 +1,67 @@
+"""Text to subword tokens, and character spans to token spans."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from tokenizers import Tokenizer
+
+from sortal.records import Record, Span, spans_of
+
+_UNUSUAL_SPACE = re.compile(r"[^\S ]")
+_RECORDS_AT_ONCE = 1024
+
+
+class Vocabulary(Struct, frozen=True):
+    """What a tokenizer file does not say about the encoder that it belongs to."""
+
+    pad_id: int
+    mask_id: int | None
+    max_tokens: int
+
+
+class Tokenized(NamedTuple):
+    text: str
+    ids: list[int]
+    offsets: list[Span]
+    spans: list[Span]  # of the mentions, in tokens
+
+
+class Subwords:
+    """A tokenizer that never cuts or pads, and reads "[SEP]" in a text as plain text."""
+
+    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary) -> None:
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True
+        self.tokenizer, self.vocabulary = tokenizer, vocabulary
+        sample = tokenizer.encode("a")
+        inner = [at for at, sequence in enumerate(sample.sequence_ids) if sequence is not None]
+        self.opening: list[int] = sample.ids[: inner[0]]
+        self.closing: list[int] = sample.ids[inner[-1] + 1 :]
+        self.capacity = vocabulary.max_tokens - len(self.opening) - len(self.closing)
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        return [it.ids for it in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def tokenize(self, records: Sequence[Record]) -> Iterator[Tokenized]:
+        """Each record that has mentions. Line breaks and tabs count as spaces."""
+        records = [record for record in records if record.get("mentions")]
+        for first in range(0, len(records), _RECORDS_AT_ONCE):
+            some = records[first : first + _RECORDS_AT_ONCE]
+            texts = [_UNUSUAL_SPACE.sub(" ", record["text"]) for record in some]
+            encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
+            for record, text, encoding in zip(some, texts, encodings, strict=True):
+                # A text of nothing but characters that the tokenizer drops reads as one blank.
+                ids = encoding.ids or [self.vocabulary.pad_id]
+                offsets = encoding.offsets or [(0, len(text))]
+                spans = [_token_span(offsets, span) for span in spans_of(record)]
+                yield Tokenized(text, ids, offsets, spans)
+
+
+def _token_span(offsets: list[Span], span: Span) -> Span:
+    """The tokens that overlap a span of characters, or the nearest one where none does."""
+    first = min(bisect_right(offsets, span[0], key=lambda token: token[1]), len(offsets) - 1)
+    return first, max(bisect_left(offsets, span[1], key=lambda token: token[0]), first + 1)

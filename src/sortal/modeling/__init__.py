@@ -1,0 +1,1 @@
+"""Encoders, heads and objectives in PyTorch. Nothing here writes files or prints."""
