@@ -1,0 +1,46 @@
+"""Sortal: fine-grained entity typing, learned from a knowledge base or a list of names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sortal.errors import SortalError
+
+if TYPE_CHECKING:
+    from sortal.evaluation.inspection import inspect
+    from sortal.evaluation.scoring import evaluate
+    from sortal.formats import read, write
+    from sortal.inference.typer import Typer, load
+    from sortal.records import Mention, Record
+    from sortal.training.run import train
+
+__all__ = [
+    "Mention",
+    "Record",
+    "SortalError",
+    "Typer",
+    "evaluate",
+    "inspect",
+    "load",
+    "read",
+    "train",
+    "write",
+]
+
+# Imported on first use, so that `sortal --help` waits for none of them.
+_HOMES = {
+    "Mention": "records",
+    "Record": "records",
+    "Typer": "inference.typer",
+    "evaluate": "evaluation.scoring",
+    "inspect": "evaluation.inspection",
+    "load": "inference.typer",
+    "read": "formats",
+    "train": "training.run",
+    "write": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sortal' has no attribute {name!r}")
+    return getattr(import_module(f"sortal.{_HOMES[name]}"), name)

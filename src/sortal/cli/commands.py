@@ -1,0 +1,145 @@
+"""The commands' arguments. Each is a thin shell on the Python function of the same name."""
+
+import json
+import sys
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import sortal
+from sortal.cli import tables
+from sortal.errors import SortalError
+
+app = Typer(
+    help="Fine-grained entity typing, learned from a knowledge base or a list of names.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Data = Annotated[list[str], Argument(metavar="DATA...", help="Files in any supported format.")]
+Output = Annotated[
+    str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
+]
+Types = Annotated[
+    str | None, Option(metavar="FILE", help="One type a line, optionally a tab and a description.")
+]
+Format = Annotated[
+    str | None, Option(metavar="NAME", help="The input's format, if it is not recognised.")
+]
+AsJson = Annotated[bool, Option("--json", help="Write JSON.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"sortal {version('sortal')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def train(
+    data: Data,
+    output: Annotated[str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
+    dev: Annotated[
+        str | None, Option(metavar="FILE", help="Gold records that pick the best checkpoint.")
+    ] = None,
+    types: Types = None,
+    preset: Annotated[
+        str, Option(metavar="NAME", help="A built-in preset or a TOML file.")
+    ] = "default",
+    objective: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="marginal, clean-only, partial-label, hierarchy, clsc or clsc-printed.",
+        ),
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="A Hugging Face encoder, by name or folder.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The random seed.")] = None,
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change a setting, such as training.epochs=3."),
+    ] = None,
+    format: Format = None,
+) -> None:
+    """Train a model. Run the same command again to resume an interrupted run."""
+    settings = {}
+    for override in overrides or ():
+        key, equals, value = override.partition("=")
+        if not equals:
+            raise SortalError(
+                f'--set takes KEY=VALUE, such as training.epochs=3, not "{override}".'
+            )
+        settings[key] = value
+    sortal.train(
+        data,
+        output,
+        dev=dev,
+        types=types,
+        preset=preset,
+        objective=objective,
+        encoder=encoder,
+        seed=seed,
+        settings=settings,
+        format=format,
+    )
+    print(f"The model is in {output}.", file=sys.stderr)
+
+
+@app.command()
+def evaluate(
+    model: Annotated[str, Argument(metavar="MODEL", help="A model, or a file of predictions.")],
+    data: Data,
+    as_json: AsJson = False,
+    format: Format = None,
+) -> None:
+    """Score a model, or its predictions, against gold data."""
+    scores = sortal.evaluate(model, data, format=format)
+    print(json.dumps(scores, indent=2) if as_json else tables.scores(scores))
+
+
+@app.command()
+def predict(
+    model: Annotated[str, Argument(metavar="MODEL", help="A model folder.")],
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT...]", help="Standard input if none is given.")
+    ] = None,
+    output: Output = "-",
+    format: Format = None,
+) -> None:
+    """Give types and scores to the mentions of each record."""
+    from sortal.cli.piping import predict_as_they_come
+    from sortal.formats import read_rows
+
+    typer, rows = sortal.load(model), read_rows(inputs or "-", format=format)
+    sortal.write(typer.predict_rows(rows) if inputs else predict_as_they_come(typer, rows), output)
+
+
+@app.command()
+def inspect(
+    data: Data, types: Types = None, as_json: AsJson = False, format: Format = None
+) -> None:
+    """Show what a data file holds, and its problems by line."""
+    facts = sortal.inspect(data, types=types, format=format)
+    print(json.dumps(facts, indent=2) if as_json else tables.facts(facts))
+
+
+@app.command()
+def convert(data: Data, output: Output = "-", format: Format = None) -> None:
+    """Turn a file of any supported format into Sortal records."""
+    sortal.write(sortal.read(data, format=format), output)

@@ -1,0 +1,57 @@
+"""Answering a pipe or a keyboard without waiting for a batch to fill."""
+
+import sys
+from collections.abc import Iterator
+from queue import Empty, Queue
+from threading import Condition, Thread
+
+from sortal.inference.typer import Typer
+from sortal.records import Record, Row
+
+_PAUSE_SECONDS = 0.05
+_CHARACTERS_AHEAD = 500_000
+_CHARACTERS_A_RECORD = 100  # what even an empty record counts as
+
+
+def predict_as_they_come(typer: Typer, rows: Iterator[Row]) -> Iterator[Record]:
+    """Predict in full batches while input flows, and answer all so far whenever it pauses."""
+    feed = _Feed(rows)
+    while not feed.ended:
+        yield from typer.predict_rows(feed.until_pause())
+        sys.stdout.buffer.flush()
+
+
+class _Feed:
+    """Reads rows on a thread of its own, a bounded amount of text ahead."""
+
+    def __init__(self, rows: Iterator[Row]) -> None:
+        self.queue: Queue[tuple[Row, int] | Exception | None] = Queue()
+        self.room, self.ahead, self.ended = Condition(), 0, False
+        Thread(target=self._read, args=(rows,), daemon=True).start()
+
+    def _read(self, rows: Iterator[Row]) -> None:
+        try:
+            for row in rows:
+                size = len(row.record["text"]) + _CHARACTERS_A_RECORD
+                with self.room:
+                    self.room.wait_for(lambda: self.ahead < _CHARACTERS_AHEAD)
+                    self.ahead += size
+                self.queue.put((row, size))
+            self.queue.put(None)
+        except Exception as error:
+            self.queue.put(error)
+
+    def until_pause(self) -> Iterator[Row]:
+        item = self.queue.get()
+        while item is not None:
+            if isinstance(item, Exception):
+                raise item
+            with self.room:
+                self.ahead -= item[1]
+                self.room.notify()
+            yield item[0]
+            try:
+                item = self.queue.get(timeout=_PAUSE_SECONDS)
+            except Empty:
+                return
+        self.ended = True

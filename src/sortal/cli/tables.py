@@ -1,0 +1,71 @@
+"""Results as plain text, for a person."""
+
+from collections.abc import Sequence
+from typing import Any
+
+
+def _table(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> str:
+    rows = [[_printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(widths[at]) if at in text_columns else cell.rjust(widths[at])
+            for at, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    )
+
+
+def _printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(it if it.isprintable() else repr(it)[1:-1] for it in text)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def scores(figures: dict[str, Any]) -> str:
+    def headline(name: str) -> list[str]:
+        return [_percent(figures[name]), " to ".join(map(_percent, figures["intervals"][name]))]
+
+    def loose(kind: str) -> list[str]:
+        sides = [_percent(figures[f"{kind}_{side}"]) for side in ("precision", "recall")]
+        return [f"{kind.capitalize()} F1", *headline(f"{kind}_f1"), *sides]
+
+    def breakdown(title: str, rows: dict[str, Any]) -> str:
+        body = [
+            [name, *(_percent(row[it]) for it in ("precision", "recall", "f1")), f"{row['gold']:,}"]
+            for name, row in rows.items()
+        ]
+        return _table([[title, "Precision", "Recall", "F1", "Gold"], *body])
+
+    overall = [
+        [f"{figures['mentions']:,} mentions", "Score", "95% interval", "Precision", "Recall"],
+        ["Strict accuracy", *headline("strict_accuracy"), "", ""],
+        loose("macro"),
+        loose("micro"),
+    ]
+    parts = breakdown("Type", figures["per_type"]), breakdown("Depth", figures["per_depth"])
+    return "\n\n".join([*parts, _table(overall)])
+
+
+def facts(found: dict[str, Any]) -> str:
+    overall = [
+        ["Records", f"{found['records']:,}"],
+        ["Mentions", f"{found['mentions']:,}"],
+        ["  unlabelled", f"{found['unlabelled_mentions']:,}"],
+        ["  of no type", f"{found['mentions_of_no_type']:,}"],
+        ["Types", f"{found['types']:,}"],
+        ["Max depth", f"{found['max_depth']}"],
+        ["Clean mentions", f"{found['clean_share']:.2%}"],
+        ["Terminal types a mention", f"{found['mean_terminal_types']:.2f}"],
+        ["Mentions at a leaf", f"{found['leaf_share']:.2%}"],
+        ["Problems", f"{found['problem_count']:,}"],
+    ]
+    per_type = [[name, f"{count:,}"] for name, count in found["per_type"].items()]
+    problems = [_printable(f"{it['where']}: {it['problem']}") for it in found["problems"]]
+    if unlisted := found["problem_count"] - len(problems):
+        problems.append(f"... and {unlisted:,} more problems.")
+    parts = [_table([["Type", "Mentions"], *per_type]), "\n".join(problems), _table(overall)]
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,1 @@
+"""Figures about predictions and about data."""

@@ -1,0 +1,75 @@
+"""Writing a trained network as a model folder."""
+
+import logging
+import shutil
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx  # noqa: F401 (PyTorch would only miss it after all the training)
+import torch
+from safetensors.torch import save
+
+from sortal.errors import SortalError
+from sortal.files import replacing
+from sortal.inference import folder
+from sortal.inference.passages import Batch, collate
+from sortal.inference.typer import open_graph
+from sortal.modeling.network import Network
+from sortal.modeling.tensors import on_arrays, to_tensors
+from sortal.records import Record
+
+
+def save_model(network: Network, manifest: folder.Manifest, output: Path) -> None:
+    """Replace `output` in one step. Files that the user keeps in an older model stay."""
+    network.cpu().eval()
+    folder.check_destination(output)
+    with replacing(output) as scratch:
+        if output.exists():
+            shutil.copytree(
+                output,
+                scratch,
+                symlinks=True,
+                ignore=lambda parent, _: folder.FILES if Path(parent) == output else (),
+            )
+        scratch.mkdir(exist_ok=True)
+        _export_graph(network, scratch / folder.GRAPH)
+        weights = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
+        (scratch / folder.WEIGHTS).write_bytes(save(weights))
+        encoder = network.encoder
+        (scratch / folder.TOKENIZER).write_text(encoder.subwords.tokenizer.to_str(), "utf-8")
+        encoder.transformer.config.to_json_file(scratch / folder.ENCODER_CONFIG)
+        folder.write_manifest(manifest, scratch)
+
+
+def _sample(network: Network, texts: list[str]) -> Batch:
+    records: list[Record] = [
+        {"text": text, "mentions": [{"start": 0, "end": 3}, {"start": 4, "end": len(text)}]}
+        for text in texts
+    ]
+    reader = network.encoder.reader
+    return collate(reader.passages(records), reader.pad_id)
+
+
+def _export_graph(network: Network, path: Path) -> None:
+    traced = _sample(network, ["Ada wrote", "Ada wrote the first program for a machine"])
+    by_token = {0: "passages", 1: "tokens"}
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            network,
+            tuple(to_tensors(traced, torch.device("cpu")).values()),
+            path,
+            input_names=list(traced),
+            output_names=["logits"],
+            dynamic_axes={"ids": by_token, "mask": by_token, "spans": {0: "mentions"}},
+            opset_version=18,
+            dynamo=False,
+        )
+    # Tracing can freeze a shape or a branch, so the graph must prove itself on another batch.
+    other = _sample(
+        network, ["Rio lies by the sea " * 12, "Rio de Janeiro", "Rio hosts a carnival"]
+    )
+    exported = open_graph(path).run(["logits"], other)[0]
+    if not np.allclose(exported, on_arrays(network)(other), atol=1e-2):
+        raise SortalError("this encoder's ONNX export gives other answers. Choose another encoder.")
