@@ -1,4 +1,4 @@
-"""Every choice that shapes a model. A preset is a TOML file of these; the model folder keeps them."""
+"""Every choice that shapes a model. A preset is a TOML file of these."""
 
 from typing import Annotated, Literal
 

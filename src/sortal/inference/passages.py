@@ -13,7 +13,7 @@ Batch = dict[str, Array]
 
 
 class Passage(NamedTuple):
-    """Token ids, and for each mention read here its token span and its number among all mentions."""
+    """Token ids, and each mention's token span here and its number among all mentions."""
 
     ids: list[int]
     spans: list[Span]

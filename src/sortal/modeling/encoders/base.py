@@ -49,8 +49,13 @@ def _load(name: str, auto_class: Any) -> tuple[Any, Subwords]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
+        # On passages this short, plain attention trains faster on a CPU than the fused kernel.
         model = auto_class.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype="float32"
+            name,
+            attn_implementation="eager",
+            use_safetensors=True,
+            trust_remote_code=False,
+            dtype="float32",
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
