@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sortal.evaluation.scoring import evaluate
     from sortal.formats import read, write
     from sortal.inference.typer import Typer, load
+    from sortal.labeling.run import label
     from sortal.records import Mention, Record
     from sortal.training.run import train
 
@@ -20,6 +21,7 @@ __all__ = [
     "Typer",
     "evaluate",
     "inspect",
+    "label",
     "load",
     "read",
     "train",
@@ -33,6 +35,7 @@ _HOMES = {
     "Typer": "inference.typer",
     "evaluate": "evaluation.scoring",
     "inspect": "evaluation.inspection",
+    "label": "labeling.run",
     "load": "inference.typer",
     "read": "formats",
     "train": "training.run",

@@ -33,6 +33,17 @@ def plain_suffix(path: PathLike) -> str:
     return (name.with_suffix("") if name.suffix in COMPRESSED_SUFFIXES else name).suffix
 
 
+def files_under(path: PathLike) -> list[PathLike]:
+    """A file itself, or all the files below a folder, in order. Hidden ones are not data."""
+    if not os.path.isdir(path):
+        return [path]
+    below = (it.relative_to(path) for it in Path(path).rglob("*") if it.is_file())
+    visible = sorted(it for it in below if not any(part.startswith(".") for part in it.parts))
+    if not visible:
+        raise SortalError(f"{path}: the folder has no files.")
+    return [Path(path, it) for it in visible]
+
+
 def read_lines(path: PathLike) -> Lines:
     """Numbered lines of a UTF-8 file, compressed or not, with their line endings."""
     name, number = display_name(path), 0

@@ -1,5 +1,6 @@
 """The record that every command reads and writes, and the check that it is sound."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
 import msgspec
@@ -9,7 +10,24 @@ from sortal.taxonomy import check_type_name
 
 MAX_TEXT_CHARACTERS = 5_000_000
 
+# A mention's source when a knowledge base lacks it, and its type then, where the tree has this one.
+OUTSIDE = "outside"
+OTHER = "/other"
+
+_CHUNK_RECORDS = 1024
+
 Span = tuple[int, int]
+
+
+class Word(NamedTuple):
+    """One word of a dependency parse. `head` is the position of its governor, or -1."""
+
+    start: int
+    end: int
+    lemma: str
+    pos: str
+    head: int
+    relation: str
 
 
 class Mention(TypedDict):
@@ -31,6 +49,8 @@ class Record(TypedDict):
     id: NotRequired[Any]
     mentions: NotRequired[list[Mention]]
     partial: NotRequired[bool]
+    document: NotRequired[Any]
+    parse: NotRequired[Any]
 
 
 class Row(NamedTuple):
@@ -49,6 +69,20 @@ class Row(NamedTuple):
 
 def spans_of(record: Record) -> list[Span]:
     return [(mention["start"], mention["end"]) for mention in record.get("mentions", ())]
+
+
+def in_chunks(records: Iterable[Record], characters: int) -> Iterator[list[Record]]:
+    """Lists of about this much text: enough to work on in bulk, and no more for any input."""
+    chunk: list[Record] = []
+    size = 0
+    for record in records:
+        chunk.append(record)
+        size += len(record["text"])
+        if len(chunk) == _CHUNK_RECORDS or size >= characters:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def check_record(value: object) -> Record:

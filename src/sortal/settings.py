@@ -8,6 +8,9 @@ Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Rate = Annotated[float, Meta(ge=0, lt=1)]
+Window = Annotated[int, Meta(ge=16)]
+
+_TEMPLATE = "{left}{mention} and any other {mask}{right}"
 
 
 class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -17,8 +20,8 @@ class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class EncoderSettings(_Section, frozen=True):
     kind: Literal["span", "cloze"] = "span"
     name: str = "sentence-transformers/all-MiniLM-L6-v2"
-    window: Annotated[int, Meta(ge=16)] = 128
-    template: str = "{left}{mention} and any other {mask}{right}"
+    window: Window = 128
+    template: str = _TEMPLATE
     dropout: Rate = 0.0
 
 
@@ -30,6 +33,14 @@ class ObjectiveSettings(_Section, frozen=True):
     clsc_weight: Amount | None = None
     chain_length: Count = 12
     propagation_steps: Count = 200
+
+
+class TeacherSettings(_Section, frozen=True):
+    use: Literal["auto", "always", "never"] = "auto"
+    name: str = "distilbert/distilroberta-base"
+    window: Window = 48
+    template: str = _TEMPLATE
+    mentions: Count = 60_000
 
 
 class TrainingSettings(_Section, frozen=True):
@@ -47,4 +58,5 @@ class TrainingSettings(_Section, frozen=True):
 class Settings(_Section, frozen=True):
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
     objective: ObjectiveSettings = field(default_factory=ObjectiveSettings)
+    teacher: TeacherSettings = field(default_factory=TeacherSettings)
     training: TrainingSettings = field(default_factory=TrainingSettings)

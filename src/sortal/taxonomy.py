@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from sortal.errors import SortalError, excerpt, suggestion
 
@@ -52,6 +53,11 @@ def type_words(name: str) -> str:
     return re.sub(r"[\W_]+", " ", spaced).strip().lower() or last
 
 
+class Phrase(NamedTuple):
+    words: str
+    description: str = ""
+
+
 def _folded(name: str) -> str:
     return name.casefold().strip("/")
 
@@ -78,6 +84,10 @@ class Taxonomy:
     @property
     def class_count(self) -> int:
         return len(self.types) + 1
+
+    def phrases(self) -> list[Phrase]:
+        """Each type in words."""
+        return [Phrase(type_words(name), self.descriptions.get(name, "")) for name in self.types]
 
     def find(self, name: str) -> str | None:
         """The type that a name means, letter case and outer slashes aside."""

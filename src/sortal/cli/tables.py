@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sortal.errors import listing
+
 
 def _table(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> str:
     rows = [[_printable(cell) for cell in row] for row in rows]
@@ -68,4 +70,45 @@ def facts(found: dict[str, Any]) -> str:
     if unlisted := found["problem_count"] - len(problems):
         problems.append(f"... and {unlisted:,} more problems.")
     parts = [_table([["Type", "Mentions"], *per_type]), "\n".join(problems), _table(overall)]
+    return "\n\n".join(filter(None, parts))
+
+
+def summary(made: dict[str, Any]) -> str:
+    def counted(counts: dict[str, int]) -> list[str]:
+        return [f"{name} ({count:,})" for name, count in counts.items()]
+
+    per_type = [
+        [name, f"{row['mentions']:,}", ", ".join(row["names"])]
+        for name, row in made["per_type"].items()
+    ]
+    fallen = {
+        f"{name} to {it['to']}": it["entities"] for name, it in made["types_fallen_back"].items()
+    }
+    lists = {
+        "Types with no examples": made["types_without_examples"],
+        "Unmapped types, with their entities": counted(made["unmapped_types"]),
+        "Unlisted types, moved to an ancestor": counted(fallen),
+        "Unlisted types, left out": counted(made["types_left_out"]),
+    }
+    counts = {
+        "Entities": made["entities"],
+        "Entities with none of your types": made["entities_without_types"],
+        "Names refused, such as IN or 300": made["names_refused"],
+        "Entities typed by a definition": made["definitions"],
+        "Links to unknown entities": made["unknown_links"],
+        "Given types replaced": made["types_replaced"],
+        "Mentions thinned by pruning": made["thinned_by_pruning"],
+        "Mentions dropped by pruning": made["dropped_by_pruning"],
+        "Mentions over the cap": made["over_the_cap"],
+        "Records read": made["records_read"],
+        "Records written": made["records"],
+        "Mentions written": made["mentions"],
+        **{f"  {source}": count for source, count in made["by_source"].items()},
+    }
+    overall = [[title, f"{count:,}"] for title, count in counts.items() if count]
+    parts = [
+        _table([["Type", "Mentions", "Most frequent names"], *per_type], text_columns=(0, 2)),
+        "\n".join(_printable(f"{title}: {listing(it)}") for title, it in lists.items() if it),
+        _table([*overall, ["Clean share, outside mentions aside", f"{made['clean_share']:.1%}"]]),
+    ]
     return "\n\n".join(filter(None, parts))

@@ -1,27 +1,48 @@
 """Files to records and back. Nothing behind this package knows a file format."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
 import msgspec
 
 from sortal.errors import SortalError, suggestion
-from sortal.files import Lines, PathLike, display_name, open_output, plain_suffix, read_lines
-from sortal.formats import conll, csv_records, json_records, nfetc, text
+from sortal.files import (
+    Lines,
+    PathLike,
+    display_name,
+    files_under,
+    open_output,
+    plain_suffix,
+    read_lines,
+)
+from sortal.formats import (
+    conll,
+    conllu,
+    csv_records,
+    json_records,
+    mediawiki,
+    nfetc,
+    text,
+    wikiextractor,
+)
 from sortal.formats.rows import attempt
 from sortal.records import Record, Row, check_record
 
-# A file, several files, or records themselves.
+# A file or folder, several of them, or records themselves.
 Source = PathLike | Iterable[PathLike | Mapping[str, Any]]
 
-READERS: dict[str, Callable[[Lines, str], Iterator[Row]]] = {
-    "json": json_records.read,
-    "nfetc": nfetc.read,
-    "conll": conll.read,
-    "csv": csv_records.read,
-    "text": text.read,
+# Each has `recognises(opening lines)` and `read(lines, name)`. The first to say yes wins.
+FORMATS = {
+    "json": json_records,
+    "wikiextractor": wikiextractor,
+    "mediawiki": mediawiki,
+    "conllu": conllu,
+    "nfetc": nfetc,
+    "csv": csv_records,
+    "conll": conll,
+    "text": text,
 }
 _BY_SUFFIX = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".conll": "conll"}
 _OPENING_LINES = 50
@@ -35,17 +56,18 @@ def read(source: Source, *, format: str | None = None) -> Iterator[Record]:
 
 def read_rows(source: Source, *, format: str | None = None) -> Iterator[Row]:
     """Each record, or the problem with it, beside its place."""
-    if format is not None and format not in READERS:
+    if format is not None and format not in FORMATS:
         raise SortalError(
-            f'there is no format "{format}".{suggestion(format, READERS)}\n'
-            f"The formats are {', '.join(READERS)}."
+            f'there is no format "{format}".{suggestion(format, FORMATS)}\n'
+            f"The formats are {', '.join(FORMATS)}."
         )
     if isinstance(source, Mapping):
         raise SortalError("this is one record. Pass a list of records, such as [record].")
     items = [source] if isinstance(source, str | os.PathLike) else source
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
-            yield from _read_file(item, format)
+            for path in files_under(item):
+                yield from _read_file(path, format)
         else:
             yield attempt(f"record {number}", check_record, item)
 
@@ -65,7 +87,7 @@ def _read_file(path: PathLike, format: str | None) -> Iterator[Row]:
     format = format or _BY_SUFFIX.get(plain_suffix(path))
     if format is None:
         format, lines = _recognise(lines, plain_suffix(path))
-    return READERS[format](lines, display_name(path))
+    yield from FORMATS[format].read(lines, display_name(path))
 
 
 def _recognise(lines: Lines, suffix: str) -> tuple[str, Lines]:
@@ -79,14 +101,6 @@ def _recognise(lines: Lines, suffix: str) -> tuple[str, Lines]:
         # JSON needs no second line, so a pipe is answered from its first.
         if len(opening) == _OPENING_LINES or json_records.recognises(opening):
             break
-    if json_records.recognises(opening):
-        format = "json"
-    elif nfetc.recognises(opening):
-        format = "nfetc"
-    elif csv_records.recognises(opening):
-        format = "csv"
-    elif conll.recognises(opening):
-        format = "conll"
-    else:
-        format = "csv" if suffix in (".csv", ".tsv") else "text"
-    return format, chain(taken, lines)
+    format = next(name for name, module in FORMATS.items() if module.recognises(opening))
+    is_table = format == "text" and suffix in (".csv", ".tsv")
+    return "csv" if is_table else format, chain(taken, lines)

@@ -1,4 +1,4 @@
-"""JSON, one object a line or as an array: Sortal records, and three shapes from the literature."""
+"""JSON, one object a line or as an array: Sortal records, and the shapes of published data."""
 
 import json
 import re
@@ -40,6 +40,11 @@ class _OpenEntity(TypedDict):
     start: int
     end: int
     labels: NotRequired[list[str]]
+
+
+class _LinkedSpans(TypedDict):
+    index: list[tuple[int, int]]
+    wikipedia_titles: list[str]
 
 
 def recognises(opening: Sequence[str]) -> bool:
@@ -109,6 +114,8 @@ def _to_record(value: Any) -> Record:
             return _from_context(_shaped(value, _Context))
         if "sent" in value and "text" not in value:
             return _from_open_entity(_shaped(value, _OpenEntity))
+        if "wikipedia_titles" in value and "mentions" not in value:
+            return _from_linked_spans(_shaped(value, _LinkedSpans))
         if "tokens" in value and "text" not in value:
             return _from_token_offsets(_shaped(value, _TokenOffsets))
     return check_record(value)
@@ -156,3 +163,15 @@ def _from_open_entity(value: dict[str, Any]) -> Record:
     if "labels" in value:
         mention["types"] = value["labels"]
     return check_record({"text": left + words + right, "mentions": [mention], "partial": True})
+
+
+def _from_linked_spans(value: dict[str, Any]) -> Record:
+    """ZELDA's entity linking data: a list of spans beside a list of page titles."""
+    spans, titles = value.pop("index"), value.pop("wikipedia_titles")
+    if len(spans) != len(titles):
+        raise SortalError(f"there are {len(spans)} spans, but {len(titles)} titles.")
+    mentions = [
+        {"start": start, "end": end, "entity": title}
+        for (start, end), title in zip(spans, titles, strict=True)
+    ]
+    return check_record(value | {"mentions": mentions, "partial": True})

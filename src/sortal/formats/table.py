@@ -41,6 +41,7 @@ class Layout(NamedTuple):
         for column, headings in self.headings.items():
             if heading := next((heading for heading in headings if heading in folded), None):
                 columns[folded.index(heading)] = column
+                folded[folded.index(heading)] = ""
         return columns
 
 
@@ -78,6 +79,39 @@ def read_cells(lines: Lines, separator: str, name: str) -> Cells:
             f"{name}, line {numbers[0]}: the quotes in this row do not pair up ({error}).\n"
             'Put a cell that holds a quote in quotes, and double the inner ones: "a ""b"" c".'
         ) from None
+
+
+def read_table(
+    lines: Lines, name: str, layout: Layout, *, bare: tuple[str, str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Rows by column. A table of two columns needs no header: they are then those of `bare`."""
+    opening, lines = peek(lines)
+    header = layout.find_header(opening) or _bare_header(opening, bare, name)
+    body = (it for it in islice(lines, header.position + 1, None) if not it[1].startswith("# "))
+    for number, cells in read_cells(body, header.separator, name):
+        try:
+            yield number, named_cells(header.columns, cells)
+        except SortalError as error:
+            raise SortalError(f"{name}, line {number}: {error}") from None
+
+
+def _bare_header(opening: list[str], columns: tuple[str, str], name: str) -> Header:
+    def pairs(separator: str) -> list[int]:
+        rows = (split_line(line, separator) for line in opening)
+        filled = ([bool(cell.strip()) for cell in row] for row in rows)
+        return [at for at, row in enumerate(filled) if row[:2] == [True, True] and sum(row) == 2]
+
+    separator = max(SEPARATORS, key=lambda separator: len(pairs(separator)))
+    rows = sum(bool(line.strip(f" \r\n{SEPARATORS}")) for line in opening if line[:2] != "# ")
+    if 2 * len(pairs(separator)) < max(rows, 1):
+        raise SortalError(
+            f"{name}, line 1: its columns are not clear. Put a header above them that has "
+            f'"{columns[0]}" and "{columns[1]}", or give just those two, between tabs or commas.'
+        )
+    # Lines of one cell above the first row are a title. Other odd rows are refused as they come.
+    filled = (sum(bool(it.strip()) for it in split_line(line, separator)) for line in opening)
+    first = next(at for at, count in enumerate(filled) if count > 1)
+    return Header(first - 1, separator, list(columns))
 
 
 def _quote_stray_quotes(line: str) -> str:

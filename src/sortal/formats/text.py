@@ -1,6 +1,6 @@
 """Plain text: one record a paragraph, with its file and line as the id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sortal.files import Lines
 from sortal.formats.rows import attempt, blocks
@@ -9,6 +9,10 @@ from sortal.records import MAX_TEXT_CHARACTERS, Row, check_record
 # A file with no blank lines, such as one sentence a line, is one endless paragraph.
 # It goes on in a new record after the line that passes this size.
 _PARAGRAPH_CHARACTERS = MAX_TEXT_CHARACTERS // 50
+
+
+def recognises(opening: Sequence[str]) -> bool:
+    return True
 
 
 def read(lines: Lines, name: str) -> Iterator[Row]:

@@ -15,11 +15,10 @@ from sortal.inference.passages import Array, Batch, run_in_batches
 from sortal.inference.readers import make_reader
 from sortal.inference.subwords import Subwords
 from sortal.progress import log
-from sortal.records import Record, Row
+from sortal.records import Record, Row, in_chunks
 from sortal.taxonomy import Taxonomy
 
 # Records are read this far ahead, so that passages of like length can share a batch.
-_CHUNK_RECORDS = 1024
 _CHUNK_CHARACTERS = 250_000
 
 
@@ -63,7 +62,7 @@ class Typer:
     def predict_rows(self, rows: Iterable[Row]) -> Iterator[Record]:
         """`predict` for rows that are already read."""
         clipped = self._reader.clipped
-        for chunk in _chunks(rows):
+        for chunk in in_chunks(map(_with_mentions, rows), _CHUNK_CHARACTERS):
             yield from self._predict_chunk(chunk)
         if clipped := self._reader.clipped - clipped:
             log.warning(f"Mentions too long for the encoder, typed by their start: {clipped:,}.")
@@ -87,19 +86,10 @@ class Typer:
         return logits
 
 
-def _chunks(rows: Iterable[Row]) -> Iterator[list[Record]]:
-    chunk: list[Record] = []
-    size = 0
-    for row in rows:
-        record = row.record
-        if "mentions" not in record and record["text"].strip():
-            raise SortalError(
-                f"{row.where}: no mentions are marked, and this model cannot find them.\n"
-                'Give records such as {"text": "Ada wrote.", "mentions": [{"start": 0, "end": 3}]}.'
-            )
-        chunk.append(record)
-        size += len(record["text"])
-        if len(chunk) == _CHUNK_RECORDS or size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
+def _with_mentions(row: Row) -> Record:
+    if "mentions" not in row.record and row.record["text"].strip():
+        raise SortalError(
+            f"{row.where}: no mentions are marked, and this model cannot find them.\n"
+            'Give records such as {"text": "Ada wrote.", "mentions": [{"start": 0, "end": 3}]}.'
+        )
+    return row.record

@@ -30,7 +30,7 @@ class Network(nn.Module):
     def __init__(self, encoder: Encoder, taxonomy: Taxonomy) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = TreeHead(*encoder.type_vectors(taxonomy))
+        self.head = TreeHead(*encoder.phrase_vectors(taxonomy.phrases()))
 
     def forward(self, ids: Tensor, mask: Tensor, spans: Tensor) -> Tensor:
         return self.outputs(ids, mask, spans).logits

@@ -27,6 +27,10 @@ def mentions_of(records: Iterable[Record]) -> Iterator[Mention]:
     return (mention for record in records for mention in record["mentions"])
 
 
+def mention_count(records: Iterable[Record]) -> int:
+    return sum(len(record["mentions"]) for record in records)
+
+
 def read_labelled(
     source: Source, role: str, listed: Taxonomy | None, format: str | None
 ) -> list[Record]:

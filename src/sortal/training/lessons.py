@@ -48,3 +48,14 @@ class CandidateLesson:
         logits = outputs.logits.masked_fill(self.sits_out.to(device), IMPOSSIBLE)
         loss: Tensor = self.objective.to(device)(Outputs(outputs.vectors, logits), candidates)
         return loss
+
+
+class TaughtLesson:
+    """Learn a teacher's probabilities, which are (mentions, classes)."""
+
+    def __init__(self, records: list[Record], beliefs: Tensor) -> None:
+        self.records, self.beliefs = records, beliefs
+
+    def loss(self, outputs: Outputs, mentions: Sequence[int]) -> Tensor:
+        targets = self.beliefs[list(mentions)].to(outputs.logits.device)
+        return torch.nn.functional.cross_entropy(outputs.logits, targets)

@@ -8,18 +8,17 @@ from typing import Any
 import msgspec
 import torch
 
-from sortal.inference.decoding import Specificity
 from sortal.inference.folder import Manifest
 from sortal.modeling.encoders import make_encoder
 from sortal.modeling.network import Network
 from sortal.progress import log
 from sortal.settings import Settings
 from sortal.training.checkpoints import checkpoints_for
-from sortal.training.data import Dataset, digest, hold_out, mentions_of
+from sortal.training.data import Dataset, digest, mention_count
 from sortal.training.export import save_model
-from sortal.training.lessons import CandidateLesson
 from sortal.training.loop import Trainer
 from sortal.training.machine import Machine
+from sortal.training.plans import make_plan
 from sortal.training.validation import Validator
 
 
@@ -35,23 +34,25 @@ def build_model(dataset: Dataset, settings: Settings, output: Path) -> None:
     with checkpoints_for(output, hashlib.sha256(run).hexdigest()) as store, machine.repeatable():
         torch.manual_seed(settings.training.seed)
         network = Network(make_encoder(settings.encoder), taxonomy)
-        records, dev = (dataset.train, dataset.dev) if dataset.dev else hold_out(dataset.train)
-        lesson = CandidateLesson(records, taxonomy, settings.objective)
-        validator = Validator(network, dev, taxonomy, gold=gold) if dev else None
-        history = Trainer(network, settings.training, machine, store).fit(lesson, validator)
+        plan = make_plan(dataset, settings, machine, store)
+        validator = None
+        if plan.dev:
+            validator = Validator(network, plan.dev, taxonomy, plan.specificity, gold=gold)
+        history = Trainer(network, settings.training, machine, store).fit(plan.lesson, validator)
 
         meaning = validator.explain(history.best) if validator and history.best else _NO_DEV
         log.info(meaning)
         provenance |= {
             "trained_on": str(machine),
-            "train_mentions": sum(1 for _ in mentions_of(records)),
+            "plan": plan.reason,
+            "train_mentions": mention_count(plan.lesson.records),
             "dev_meaning": meaning,
             "dev_scores": history.checks,
         }
         manifest = Manifest(
             settings=settings,
             vocabulary=network.encoder.subwords.vocabulary,
-            specificity=history.best.specificity if history.best else Specificity(),
+            specificity=history.best.specificity if history.best else plan.specificity,
             types=taxonomy.types,
             descriptions=taxonomy.descriptions,
             provenance=provenance,

@@ -37,6 +37,7 @@ def train(
     """
     shortcuts = {
         "objective.name": objective,
+        "teacher.use": objective and "never",
         "encoder.name": encoder and os.fspath(encoder),
         "training.seed": seed,
     }

@@ -38,9 +38,15 @@ class Validator:
     """
 
     def __init__(
-        self, network: Network, records: list[Record], taxonomy: Taxonomy, *, gold: bool
+        self,
+        network: Network,
+        records: list[Record],
+        taxonomy: Taxonomy,
+        default: Specificity,
+        *,
+        gold: bool,
     ) -> None:
-        self.network, self.decoder = network, TreeDecoder(taxonomy)
+        self.network, self.decoder, self.default = network, TreeDecoder(taxonomy), default
         self.passages = network.encoder.reader.passages(records)
         labels = [terminal_types(mention["types"]) for mention in mentions_of(records)]
         self.right = np.zeros((len(labels), taxonomy.class_count), dtype=bool)
@@ -55,7 +61,7 @@ class Validator:
         pad_id = self.network.encoder.reader.pad_id
         logits = run_in_batches(on_arrays(self.network), self.passages, pad_id)
         own, scores = self.decoder.probabilities(logits)
-        rules = [Specificity(), *(_GRID if self.fits else ())]
+        rules = [self.default, *(_GRID if self.fits else ())]
         rows = np.arange(len(logits))
         accuracy = [self.right[rows, self.decoder.choose(own, scores, it)].mean() for it in rules]
         best = int(np.argmax(accuracy))  # the default rule wins a tie
@@ -67,7 +73,7 @@ class Validator:
             fitted = " How specific to be was fitted to them." if self.fits else ""
             return f"Dev strict accuracy: {figure}.{fitted}"
         return (
-            f"Held-out score: {figure}. It is how often the answer agrees with training labels "
-            "that the model did not see. Those labels are noisy, so it is not accuracy: "
+            f"Held-out score: {figure}. It is how often the answer agrees with the labels, or the "
+            "teacher, on mentions that the model did not see. Both are noisy, so it is not accuracy: "
             "for that, give --dev a file of gold mentions."
         )

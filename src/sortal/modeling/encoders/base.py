@@ -10,7 +10,7 @@ from sortal.errors import SortalError
 from sortal.inference.readers import make_reader
 from sortal.inference.subwords import Subwords, Vocabulary
 from sortal.settings import EncoderSettings
-from sortal.taxonomy import Taxonomy
+from sortal.taxonomy import Phrase
 
 _MOST_TOKENS = 512
 
@@ -34,7 +34,7 @@ class Encoder(nn.Module):
         """ids, mask: (passages, tokens). spans: (mentions, 3). Returns (mentions, width)."""
         raise NotImplementedError
 
-    def type_vectors(self, taxonomy: Taxonomy) -> tuple[Tensor, Tensor]:
+    def phrase_vectors(self, phrases: list[Phrase]) -> tuple[Tensor, Tensor]:
         """A head's starting weights (types, width) and biases (types,), from the types' names."""
         raise NotImplementedError
 

@@ -6,7 +6,7 @@ from transformers import AutoModelForMaskedLM
 
 from sortal.modeling.encoders.base import Encoder
 from sortal.settings import EncoderSettings
-from sortal.taxonomy import Taxonomy, type_words
+from sortal.taxonomy import Phrase
 
 _DESCRIPTION_SHARE = 0.25
 
@@ -30,19 +30,19 @@ class ClozeEncoder(Encoder):
         states: Tensor = self.transformer(input_ids=ids, attention_mask=mask).logits
         return states[spans[:, 0], spans[:, 1]]
 
-    def type_vectors(self, taxonomy: Taxonomy) -> tuple[Tensor, Tensor]:
+    def phrase_vectors(self, phrases: list[Phrase]) -> tuple[Tensor, Tensor]:
         """The language model's own output rows for the words of each name and description."""
         table = torch.cat([self.word_vectors, self.word_biases[:, None]], dim=1)
         rows = []
-        for name in taxonomy.types:
-            row = table[self.word_ids(type_words(name))].mean(dim=0)
-            if description := taxonomy.descriptions.get(name):
-                row = row.lerp(table[self.word_ids(description)].mean(dim=0), _DESCRIPTION_SHARE)
+        for words, description in phrases:
+            row = table[self._word_ids(words)].mean(dim=0)
+            if description:
+                row = row.lerp(table[self._word_ids(description)].mean(dim=0), _DESCRIPTION_SHARE)
             rows.append(row)
         stacked = torch.stack(rows)
         return stacked[:, :-1], stacked[:, -1]
 
-    def word_ids(self, phrase: str) -> list[int]:
+    def _word_ids(self, phrase: str) -> list[int]:
         """The first subword of each word, as it stands in the middle of a sentence."""
         pieces = self.subwords.encode([f" {word}" for word in phrase.split()])
         return [ids[0] for ids in pieces if ids] or [self.reader.pad_id]

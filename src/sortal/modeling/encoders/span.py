@@ -9,7 +9,7 @@ from sortal.modeling.encoders.base import Encoder
 from sortal.modeling.tensors import on_arrays
 from sortal.records import Record
 from sortal.settings import EncoderSettings
-from sortal.taxonomy import Taxonomy, type_words
+from sortal.taxonomy import Phrase
 
 # The logit of a mention whose vector points exactly along a type's.
 _STARTING_SHARPNESS = 10.0
@@ -33,11 +33,10 @@ class SpanEncoder(Encoder):
         mean = inside @ states / (past - first)[:, None]
         return torch.cat([mean, states[first], states[past - 1]], dim=1)
 
-    def type_vectors(self, taxonomy: Taxonomy) -> tuple[Tensor, Tensor]:
+    def phrase_vectors(self, phrases: list[Phrase]) -> tuple[Tensor, Tensor]:
         """Each type's name, read as a mention with its description as the context."""
         records: list[Record] = []
-        for name in taxonomy.types:
-            words, description = type_words(name), taxonomy.descriptions.get(name)
+        for words, description in phrases:
             text = f"{words}: {description}" if description else words
             records.append({"text": text, "mentions": [{"start": 0, "end": len(words)}]})
         passages = self.reader.passages(records)

@@ -1,0 +1,1 @@
+"""From a knowledge base and raw text to records with candidate types."""
