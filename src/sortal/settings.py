@@ -40,7 +40,7 @@ class TeacherSettings(_Section, frozen=True):
     name: str = "distilbert/distilroberta-base"
     window: Window = 48
     template: str = _TEMPLATE
-    mentions: Count = 60_000
+    mentions: Count = 40_000
 
 
 class TrainingSettings(_Section, frozen=True):

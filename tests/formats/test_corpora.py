@@ -72,7 +72,8 @@ def test_a_cut_off_dump_is_refused(tmp_path):
 def test_wikiextractor_output_with_links(tmp_path):
     content = (
         '<doc id="1" url="u" title="AT&amp;T">\nAT&T\n\n'
-        'AT&amp;T left &lt;a href="New%20York%20City"&gt;New York&lt;/a&gt; late.\nNo link.\n</doc>\n'
+        'AT&amp;T left &lt;a href="New%20York%20City"&gt;New York&lt;/a&gt; late.\n'
+        "No link.\n</doc>\n"
     )
     first, second = sortal.read(save(tmp_path / "wiki_00", content))
     assert (first["document"], first["text"]) == ("AT&T", "AT&T left New York late.")

@@ -40,7 +40,7 @@ FILES = {
     "conll": "\n".join(f"{token}\t{tag}" for token, tag in zip(TOKENS, TAGS, strict=True)),
     "csv mention": f"text,mention,types\n{CELL},Ada Lovelace,/person|/person/author",
     "csv offsets": f'Types; Start; End; Sentence\n"/person, /person/author";2;14.0;{CELL}',
-    "csv title": f"My data,,\n,,\nTEXT,MENTION,TYPE\n,,\n{CELL},Ada Lovelace,/person /person/author",
+    "csv title": f"Data,,\n,,\nTEXT,MENTION,TYPE\n,,\n{CELL},Ada Lovelace,/person /person/author",
     "tsv": f"text\tmention\ttypes\n{TEXT}\tAda Lovelace\t['/person', '/person/author']",
 }
 SAVINGS = {
@@ -174,5 +174,5 @@ def test_types_files(tmp_path, name, content):
 
 
 def test_types_on_one_line_are_refused(tmp_path):
-    with pytest.raises(SortalError, match="line 1: .* is not one type"):
+    with pytest.raises(SortalError, match=r"line 1: .* is not one type"):
         read_taxonomy(save(tmp_path / "types.txt", "drug, disease\n"))

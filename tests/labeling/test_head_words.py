@@ -5,9 +5,9 @@ import sortal
 from sortal import SortalError
 
 # word, lemma, part of speech, head, relation
-UNIVERSAL = """Reagan Reagan PROPN 4 nsubj; was be AUX 4 cop; an a DET 4 det; actor actor NOUN 0 root;
-and and CCONJ 7 cc; prime prime ADJ 7 amod; minister minister NOUN 4 conj; of of ADP 10 case;
-two two NUM 10 nummod; farms farm NOUN 7 nmod"""
+UNIVERSAL = """Reagan Reagan PROPN 4 nsubj; was be AUX 4 cop; an a DET 4 det;
+actor actor NOUN 0 root; and and CCONJ 7 cc; prime prime ADJ 7 amod; minister minister NOUN 4 conj;
+of of ADP 10 case; two two NUM 10 nummod; farms farm NOUN 7 nmod"""
 SPACY = """Reagan Reagan PROPN 2 nsubj; was be AUX 0 ROOT; an a DET 4 det; actor actor NOUN 2 attr;
 and and CCONJ 4 cc; prime prime ADJ 7 amod; minister minister NOUN 4 conj; of of ADP 7 prep;
 two two NUM 10 nummod; farms farm NOUN 8 pobj"""

@@ -16,7 +16,7 @@ from sortal.training.teaching.teacher import teach
 
 _DISTANT_SOURCES = ("link", "name", "head", OUTSIDE)
 # A taught model names a child only if that has most of its parent's score.
-_TAUGHT_SPECIFICITY = Specificity(min_share=0.6)
+_TAUGHT_SPECIFICITY = Specificity(min_share=0.5)
 
 
 class Plan(NamedTuple):

@@ -74,6 +74,6 @@ class Validator:
             return f"Dev strict accuracy: {figure}.{fitted}"
         return (
             f"Held-out score: {figure}. It is how often the answer agrees with the labels, or the "
-            "teacher, on mentions that the model did not see. Both are noisy, so it is not accuracy: "
-            "for that, give --dev a file of gold mentions."
+            "teacher, on mentions that the model did not see. Both are noisy, so it is not "
+            "accuracy: for that, give --dev a file of gold mentions."
         )

@@ -1,1 +1,1 @@
-"""Learning from distant labels: a cloze teacher resolves them, and a one-pass model learns that."""
+"""A cloze teacher resolves distant labels, so that a one-pass model can learn its answers."""

@@ -1,4 +1,4 @@
-"""What the teacher believes about each mention: its language model's guess, fitted to the labels."""
+"""The teacher's beliefs: its language model's guess, fitted to the labels."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Everyday kinds of thing that a taxonomy lacks. They give "none of these" a voice in the teacher."""
+"""Everyday kinds of thing that a taxonomy lacks. They speak for "none of these"."""
 
 from sortal.taxonomy import Taxonomy, type_words
 
@@ -8,7 +8,9 @@ _KINDS = {
         "actor artist athlete player politician writer musician scientist soldier leader"
     ),
     "location place": "city town country state region river island mountain road",
-    "organization organisation": "company university school team party agency band league newspaper",
+    "organization organisation": (
+        "company university school team party agency band league newspaper"
+    ),
     "building facility structure": "church hotel hospital stadium airport museum",
     "event": "war election tournament festival",
     "product": "car ship aircraft weapon software device",
