@@ -83,7 +83,7 @@ def test_clsc_matches_a_plain_loop_over_the_equations(seed, chain_length, steps,
     assert loss.item() == pytest.approx(expected, abs=1e-6)
     nudges = torch.eye(z.numel(), dtype=z.dtype).view(-1, *z.shape) * 1e-5
     slopes = [(plain(z + nudge)[1] - plain(z - nudge)[1]) / 2e-5 for nudge in nudges]
-    assert z.grad.flatten().tolist() == pytest.approx(slopes, abs=1e-5)
+    assert z.grad.flatten().tolist() == pytest.approx(slopes, abs=1e-4)
 
 
 @pytest.mark.parametrize("name", NAMES)

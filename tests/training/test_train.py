@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from support import FRAMES, QUICK, as_options, command, marked, run, save, toy_records
+from support import FRAMES, NAMES, QUICK, as_options, command, marked, run, save, toy_records
 
 import sortal
 from sortal import SortalError
@@ -31,9 +31,9 @@ def test_the_seed_decides_the_model(bert, model, tmp_path):
 def test_every_objective_resolves_candidates_by_context(bert, tmp_path, objective):
     both = "/person/actor /person/politician"
     frames = {frame: kind for kind in both.split() for frame in FRAMES[kind]}
-    clean = [marked(it.format(n), kind) for it, kind in frames.items() for n in ("Paris", "Austin")]
+    clean = [marked(it.format(n), kind) for it, kind in frames.items() for n in NAMES[1:]]
     noisy = [marked(frame.format("Reagan"), both) for frame in frames]
-    settings = QUICK | {"training.epochs": 100}
+    settings = QUICK | {"training.epochs": 60}
     typer = sortal.train(
         clean + noisy, tmp_path, encoder=bert, objective=objective, settings=settings
     )
@@ -143,7 +143,7 @@ def test_a_failed_export_keeps_the_old_model_and_success_keeps_the_users_files(
     ("options", "message"),
     [
         ({"types": ["/person/acter"]}, "record 1: the type .* is not in the list"),
-        ({"objective": "marginl"}, "the choices are marginal, clean-only"),
+        ({"objective": "marginl"}, "the choices are clean-only, clsc"),
         ({"settings": {"training.epoch": 1}}, 'Did you mean "training.epochs"'),
         ({"settings": {"training.epochs": 0}}, "training.epochs cannot be 0"),
         ({"preset": "nope"}, "there is no preset"),

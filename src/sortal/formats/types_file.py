@@ -36,7 +36,7 @@ def _read_file(path: PathLike) -> dict[str, str]:
     opening, lines = peek(read_lines(path))
     header = _LAYOUT.find_header(opening)
     separator = header.separator if header else "," if plain_suffix(path) == ".csv" else "\t"
-    descriptions = {}
+    descriptions: dict[str, str] = {}
     for number, cells in read_cells(lines, separator, os.fspath(path)):
         if (header and number <= header.position + 1) or cells[0].startswith("#"):
             continue

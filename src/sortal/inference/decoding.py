@@ -28,8 +28,7 @@ class TreeDecoder:
     """
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self.types = taxonomy.types
-        self.parents = np.array(taxonomy.parent_class)
+        self.types, self.class_of = taxonomy.types, taxonomy.class_of
         self.children: dict[int, list[int]] = {}
         for child, parent in enumerate(taxonomy.parent_class[1:], 1):
             self.children.setdefault(parent, []).append(child)
@@ -49,7 +48,7 @@ class TreeDecoder:
         for parent, children in self.children.items():
             rule = specificity if parent else Specificity()
             rows = np.flatnonzero(answers == parent)
-            best = np.array(children)[scores[np.ix_(rows, children)].argmax(axis=1)]
+            best = np.array(children)[scores[:, children][rows].argmax(axis=1)]
             score = scores[rows, best]
             goes_on = (score >= rule.parent_weight * own[rows, parent]) & (
                 score >= rule.min_share * scores[rows, parent]
@@ -70,10 +69,8 @@ class TreeDecoder:
         ranked = np.argsort(-scores[:, 1:], axis=1, kind="stable") + 1
         results = []
         for row, answer in enumerate(answers.tolist()):
-            types, shown = self.path(answer), []
-            while answer:
-                shown.insert(0, answer)
-                answer = self.parents[answer]
+            types = self.path(answer)
+            shown = [self.class_of[name] for name in types]
             leaders = ranked[row, : len(types) + _RUNNERS_UP].tolist()
             shown += [number for number in leaders if number not in shown][:_RUNNERS_UP]
             results.append((types, {self.types[it - 1]: scores.item(row, it) for it in shown}))

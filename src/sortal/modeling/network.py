@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from sortal.modeling.encoders import Encoder
+from sortal.modeling.encoders.base import Encoder
 from sortal.taxonomy import Taxonomy
 
 

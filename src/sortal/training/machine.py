@@ -42,5 +42,5 @@ class Machine:
 def _has_fast_bf16(device: torch.device) -> bool:
     """Emulated bf16 is slower than fp32, so it takes the instructions themselves."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -27,7 +27,7 @@ def sentences(record: Record) -> Iterator[Record]:
     for mention in sorted(record["mentions"], key=lambda mention: mention["start"]):
         start = cuts[bisect_right(cuts, mention["start"]) - 1]
         end = cuts[bisect_right(cuts, mention["end"] - 1)]
-        members = []
+        members: list[Mention] = []
         if groups and start < groups[-1][1]:
             start, previous_end, members = groups.pop()
             end = max(end, previous_end)
