@@ -1,8 +1,10 @@
 """Real transformers, small enough to train in seconds, and models trained on them."""
 
+import random
+
 import pytest
 from hypothesis import settings
-from support import QUICK, toy_records
+from support import QUICK, save, toy_records
 
 import sortal
 
@@ -44,6 +46,24 @@ def bert(tmp_path_factory):
 @pytest.fixture(scope="session")
 def roberta(tmp_path_factory):
     return _save_encoder(tmp_path_factory.mktemp("roberta"), "roberta")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SORTAL_CACHE", str(folder := tmp_path_factory.mktemp("cache")))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def glove(tmp_path_factory):
+    """Vectors for the toy records' words, and for "Pariss", which stands beside Paris."""
+    shuffler = random.Random(0)
+    words = sorted({word for record in toy_records() for word in record["text"].split()})
+    rows = {word: " ".join(f"{shuffler.gauss(0, 1):.3f}" for _ in range(24)) for word in words}
+    rows["Pariss"] = rows["Paris"]
+    lines = "".join(f"{word} {row}\n" for word, row in rows.items())
+    return save(tmp_path_factory.mktemp("vectors") / "glove.txt", lines)
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,17 @@ from sortal.modeling import encoders
 from sortal.modeling.network import Network
 from sortal.modeling.tensors import on_arrays
 from sortal.taxonomy import lineage
+from sortal.training.assembly import make_encoder
 
-ENCODERS = [("span", "bert"), ("span", "roberta"), ("cloze", "bert"), ("cloze", "roberta")]
+ENCODERS = [
+    ("span", "bert"),
+    ("span", "roberta"),
+    ("cloze", "bert"),
+    ("cloze", "roberta"),
+    ("nfetc", "glove"),
+    ("attentive", "glove"),
+    ("choi", "glove"),
+]
 
 ACTOR = "[Reagan] starred in the film ."
 AWKWARD = {
@@ -45,7 +54,7 @@ AWKWARD = {
 def folder(request, tmp_path_factory):
     kind, family = request.param
     path = tmp_path_factory.mktemp(kind) / "model"
-    settings = QUICK | {"encoder.kind": kind}
+    settings = QUICK | {"encoder.kind": kind, "encoder.lstm_size": 16, "training.epochs": 40}
     sortal.train(toy_records(), path, encoder=request.getfixturevalue(family), settings=settings)
     return path
 
@@ -68,7 +77,7 @@ def assert_same(found, expected):
 
 
 def test_every_kind_is_listed():
-    assert {kind for kind, _ in ENCODERS} == set(encoders.ENCODERS)
+    assert {kind for kind, _ in ENCODERS} == {*encoders.ON_TRANSFORMERS, *encoders.ON_WORD_VECTORS}
 
 
 def test_it_overfits_leaves_parents_and_none(typer):
@@ -84,13 +93,17 @@ def test_a_moved_folder_gives_the_same_answers(folder, typer, tmp_path):
 
 
 def test_onnx_agrees_with_pytorch(folder, typer):
-    network = Network(encoders.make_encoder(typer.manifest.settings.encoder), typer.taxonomy)
+    settings = typer.manifest.settings
+    network = Network(make_encoder(settings.encoder), typer.taxonomy, settings.head)
     network.load_state_dict(load_file(folder / "weights.safetensors"))
     records, reader = [*toy_records(), *AWKWARD.values()], network.encoder.reader
     logits = run_in_batches(on_arrays(network), reader.passages(records), reader.pad_id)
     assert np.isfinite(logits).all()
     answers = TreeDecoder(typer.taxonomy).decode(logits, typer.manifest.specificity)
-    expected = [{"types": types, "scores": scores} for types, scores in answers]
+    expected = [
+        {"types": types, "scores": dict(zip(typer.taxonomy.types, scores[1:], strict=True))}
+        for types, scores in zip(*answers, strict=True)
+    ]
     assert_same(mentions(typer, records), expected)
 
 
@@ -132,4 +145,4 @@ def test_a_megabyte_row_changes_nothing_around_it(typer):
 def test_a_mention_too_long_to_read_is_typed_and_counted(typer, caplog):
     [mention] = mentions(typer, [marked("[" + "the film " * 900 + "] .")])
     assert len(mention["text"]) == 8100
-    assert "too long for the encoder, typed by their start: 1" in caplog.text
+    assert "too long for the encoder, read by their start: 1" in caplog.text

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sortal.labeling.run import label
     from sortal.records import Mention, Record
     from sortal.training.run import train
+    from sortal.training.tuning import tune
 
 __all__ = [
     "Mention",
@@ -25,6 +26,7 @@ __all__ = [
     "load",
     "read",
     "train",
+    "tune",
     "write",
 ]
 
@@ -39,6 +41,7 @@ _HOMES = {
     "load": "inference.typer",
     "read": "formats",
     "train": "training.run",
+    "tune": "training.tuning",
     "write": "formats",
 }
 

@@ -60,6 +60,11 @@ class Row(NamedTuple):
     content: Record | SortalError
 
     @property
+    def file(self) -> str:
+        """Empty for a record that came from no file."""
+        return self.where.rpartition(", line ")[0]
+
+    @property
     def record(self) -> Record:
         """The record. Raises the problem, with its place, where there is none."""
         if isinstance(self.content, SortalError):

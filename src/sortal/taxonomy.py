@@ -1,8 +1,9 @@
 """Types and their tree. "/person/actor" is a path; a name with no leading slash is flat."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from sortal.errors import SortalError, excerpt, suggestion
@@ -69,7 +70,8 @@ class Taxonomy:
     """
 
     def __init__(self, types: Iterable[str], descriptions: Mapping[str, str] | None = None) -> None:
-        self.types = sorted(with_ancestors(types), key=lineage)
+        self.given = list(types)  # in their own order, which granularities go by
+        self.types = sorted(with_ancestors(self.given), key=lineage)
         self.descriptions = dict(descriptions or {})
         self.class_of = {name: number for number, name in enumerate(self.types, 1)}
         self.parent_class = [0] + [
@@ -88,6 +90,16 @@ class Taxonomy:
     def phrases(self) -> list[Phrase]:
         """Each type in words."""
         return [Phrase(type_words(name), self.descriptions.get(name, "")) for name in self.types]
+
+    def granularities(self, sizes: Sequence[int]) -> list[list[str]]:
+        """The given types in groups of these sizes, then the rest: general, fine, ultra-fine."""
+        if sum(sizes) >= len(self.given):
+            raise SortalError(
+                f"granularities of {list(sizes)} need more types than these {len(self.given)}.\n"
+                "Give --types a list that runs from general to fine, or set head.granularities=[]."
+            )
+        cuts = [0, *accumulate(sizes), len(self.given)]
+        return [self.given[start:end] for start, end in pairwise(cuts)] if sizes else []
 
     def find(self, name: str) -> str | None:
         """The type that a name means, letter case and outer slashes aside."""

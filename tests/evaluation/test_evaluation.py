@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from support import marked, save, toy_records
 
 import sortal
 from sortal import SortalError
+from sortal.evaluation.breakdown import Breakdown
+from sortal.taxonomy import Taxonomy
 
 
 def test_scores_by_hand():
@@ -37,7 +40,8 @@ def test_a_type_never_seen_in_training_counts_and_is_named(model):
 def test_a_file_of_predictions_scores_as_its_model_does(model, tmp_path):
     gold = [*toy_records(), marked("[Paris] won the election .", "/person/actor")]
     sortal.write(sortal.load(model).predict(gold), tmp_path / "typed.jsonl")
-    assert sortal.evaluate(tmp_path / "typed.jsonl", gold) == sortal.evaluate(model, gold)
+    from_model = sortal.evaluate(model, gold) | {"mrr": None}  # a file lacks the full ranking
+    assert sortal.evaluate(tmp_path / "typed.jsonl", gold) == from_model
 
 
 @pytest.mark.parametrize("texts", [["[a]"], ["[a]", "[c]"], ["[a]", "[b]", "[c]"]])
@@ -70,3 +74,25 @@ def test_inspect_counts_and_reads_past_problems(tmp_path):
     for line, (found, words) in enumerate(zip(facts["problems"], expected, strict=True), 2):
         assert found["where"].endswith(f"line {line}")
         assert words in found["problem"]
+
+
+def test_granularities_and_typed_against_other_by_hand():
+    text, types = "[a] [b] [c] [d]", ["person", "actor", "star", "diva", "/other"]
+    gold = marked(text, "person actor", "person star diva", "/other", "/other")
+    typed = marked(text, "person", "actor star", "/other", "person")
+    scores = sortal.evaluate([typed], [gold], types=types, granularities=[1, 1])
+    found = {
+        name: (it["precision"], it["recall"]) for name, it in scores["per_granularity"].items()
+    }
+    assert found == {"general": (0.5, 0.5), "fine": (0, 0), "ultra-fine": (1, 0.5)}
+    assert (scores["typed"]["precision"], scores["typed"]["recall"]) == pytest.approx(
+        (3 / 4, 5 / 12)
+    )
+    assert scores["other"] == {"accuracy": 0.5, "gold": 2}
+
+
+def test_mrr_by_hand():
+    breakdown, taxonomy = Breakdown([]), Taxonomy("abc")
+    breakdown.add_ranking(["a", "c"], np.array([9, 0.5, 0.9, 0.1]), taxonomy)
+    breakdown.add_ranking(["b", "unknown"], np.array([9, 0.5, 0.9, 0.1]), taxonomy)
+    assert breakdown.scores()["mrr"] == pytest.approx(((1 / 2 + 1 / 3) / 2 + 1 / 2) / 2)

@@ -5,8 +5,8 @@ from support import marked
 
 from sortal import SortalError
 from sortal.inference.readers import window_for
-from sortal.modeling.encoders import make_encoder
 from sortal.settings import EncoderSettings
+from sortal.training.assembly import make_encoder
 
 
 @given(st.integers(1, 3000), st.data())

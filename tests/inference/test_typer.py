@@ -9,7 +9,7 @@ from support import marked
 
 import sortal
 from sortal import SortalError
-from sortal.inference.decoding import Specificity, TreeDecoder
+from sortal.inference.decoding import SetDecoder, Specificity, TreeDecoder
 from sortal.taxonomy import Taxonomy
 
 
@@ -21,14 +21,21 @@ from sortal.taxonomy import Taxonomy
         ([0.1, 0.35, 0.01, 0.3, 0.24], Specificity(min_share=0.6), ["/person"]),
         ([0.1, 0.1, 0.4, 0.3, 0.1], Specificity(), ["/person"]),
         ([0.1, 0.1, 0.4, 0.3, 0.1], Specificity(parent_weight=0.5), ["/person", "/person/actor"]),
+        ([0.1, 0.35, 0.01, 0.3, 0.24], Specificity(likeliest=True), ["/city"]),
         ([0.5, 0.2, 0.1, 0.1, 0.1], Specificity(parent_weight=0), []),
     ],
 )
 def test_decoding_by_hand(probabilities, specificity, types):
     decoder = TreeDecoder(Taxonomy(["/city", "/person/actor", "/person/author"]))
-    [(found, scores)] = decoder.decode(np.log([probabilities]), specificity)
+    [found], [scores] = decoder.decode(np.log([probabilities]), specificity)
     assert found == types
-    assert scores["/person"] == pytest.approx(sum(probabilities[2:]))
+    assert scores[2] == pytest.approx(sum(probabilities[2:]))
+
+
+def test_the_sigmoid_head_gives_all_above_a_half_and_always_the_best():
+    decoder = SetDecoder(Taxonomy(["/a/b", "/c"]))
+    logits = np.array([[9, -1, 2, 0.1], [9, -3, -2, -1]])
+    assert decoder.decode(logits, Specificity())[0] == [["/a", "/a/b", "/c"], ["/c"]]
 
 
 def test_unknown_fields_pass_through_and_the_input_is_untouched(model):

@@ -5,6 +5,7 @@ import torch
 
 from sortal.modeling.network import Outputs
 from sortal.modeling.objectives import Objective
+from sortal.modeling.objectives.binary import binary_loss
 from sortal.modeling.objectives.clsc import clsc_loss, propagate_labels, transition_matrix
 from sortal.settings import ObjectiveSettings
 from sortal.taxonomy import Taxonomy
@@ -101,3 +102,13 @@ def test_losses_and_gradients_stay_finite(name, dtype, scale, candidates):
     loss.backward()
     assert loss.isfinite()
     assert values.grad.isfinite().all()
+
+
+def test_the_loss_by_granularity_skips_what_a_mention_has_no_type_in():
+    logits = torch.tensor([[0.5, 0.8, 0.4, 0.3], [0.5, 0.6, 0.9, 0.9]]).logit()
+    truths = torch.tensor([[0, 1, 1, 0], [0, 1, 0, 0]]).bool()
+    general, fine = -math.log(0.8 * 0.6) / 2, -math.log(0.4 * 0.7) / 2
+    loss = binary_loss(logits, truths, [torch.tensor([1]), torch.tensor([2, 3])])
+    assert loss.item() == pytest.approx(general + fine)
+    plain = -math.log(0.8 * 0.4 * 0.7 * 0.6 * 0.1 * 0.1) / 6
+    assert binary_loss(logits, truths, []).item() == pytest.approx(plain)

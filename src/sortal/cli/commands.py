@@ -30,6 +30,27 @@ Format = Annotated[
     str | None, Option(metavar="NAME", help="The input's format, if it is not recognised.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Write JSON.")]
+Preset = Annotated[str, Option(metavar="NAME", help="A built-in preset or a TOML file.")]
+Encoder = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A Hugging Face encoder, or word vectors for a paper's preset."),
+]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting, such as training.epochs=3."),
+]
+
+
+def _settings(overrides: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for override in overrides or ():
+        key, equals, value = override.partition("=")
+        if not equals:
+            raise SortalError(
+                f'--set takes KEY=VALUE, such as training.epochs=3, not "{override}".'
+            )
+        settings[key] = value
+    return settings
 
 
 def _show_version(asked: bool) -> None:
@@ -115,9 +136,7 @@ def train(
         str | None, Option(metavar="FILE", help="Gold records that pick the best checkpoint.")
     ] = None,
     types: Types = None,
-    preset: Annotated[
-        str, Option(metavar="NAME", help="A built-in preset or a TOML file.")
-    ] = "default",
+    preset: Preset = "default",
     objective: Annotated[
         str | None,
         Option(
@@ -125,25 +144,12 @@ def train(
             help="marginal, clean-only, partial-label, hierarchy, clsc or clsc-printed.",
         ),
     ] = None,
-    encoder: Annotated[
-        str | None, Option(metavar="NAME", help="A Hugging Face encoder, by name or folder.")
-    ] = None,
+    encoder: Encoder = None,
     seed: Annotated[int | None, Option(metavar="N", help="The random seed.")] = None,
-    overrides: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change a setting, such as training.epochs=3."),
-    ] = None,
+    overrides: Overrides = None,
     format: Format = None,
 ) -> None:
     """Train a model. Run the same command again to resume an interrupted run."""
-    settings = {}
-    for override in overrides or ():
-        key, equals, value = override.partition("=")
-        if not equals:
-            raise SortalError(
-                f'--set takes KEY=VALUE, such as training.epochs=3, not "{override}".'
-            )
-        settings[key] = value
     sortal.train(
         data,
         output,
@@ -153,7 +159,7 @@ def train(
         objective=objective,
         encoder=encoder,
         seed=seed,
-        settings=settings,
+        settings=_settings(overrides),
         format=format,
     )
     print(f"The model is in {output}.", file=sys.stderr)
@@ -163,11 +169,18 @@ def train(
 def evaluate(
     model: Annotated[str, Argument(metavar="MODEL", help="A model, or a file of predictions.")],
     data: Data,
+    types: Types = None,
+    granularities: Annotated[
+        list[int] | None,
+        Option("--granularity", metavar="N", min=1, help="Score the next N of --types apart."),
+    ] = None,
     as_json: AsJson = False,
     format: Format = None,
 ) -> None:
     """Score a model, or its predictions, against gold data."""
-    scores = sortal.evaluate(model, data, format=format)
+    scores = sortal.evaluate(
+        model, data, types=types, granularities=granularities or (), format=format
+    )
     print(json.dumps(scores, indent=2) if as_json else tables.scores(scores))
 
 
@@ -185,7 +198,8 @@ def predict(
     from sortal.formats import read_rows
 
     typer, rows = sortal.load(model), read_rows(inputs or "-", format=format)
-    sortal.write(typer.predict_rows(rows) if inputs else predict_as_they_come(typer, rows), output)
+    from_files = (record for record, _ in typer.predict_rows(rows))
+    sortal.write(from_files if inputs else predict_as_they_come(typer, rows), output)
 
 
 @app.command()
@@ -201,3 +215,35 @@ def inspect(
 def convert(data: Data, output: Output = "-", format: Format = None) -> None:
     """Turn a file of any supported format into Sortal records."""
     sortal.write(sortal.read(data, format=format), output)
+
+
+@app.command()
+def tune(
+    data: Data,
+    dev: Annotated[str, Option(metavar="FILE", help="Gold records that score each trial.")],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="FOLDER", help="For the trials and best.toml.")
+    ],
+    types: Types = None,
+    preset: Preset = "default",
+    encoder: Encoder = None,
+    overrides: Overrides = None,
+    trials: Annotated[int, Option(metavar="N", help="How many, earlier runs' included.")] = 20,
+    seeds: Annotated[int, Option(metavar="N", help="Train the best with this many seeds.")] = 1,
+    as_json: AsJson = False,
+    format: Format = None,
+) -> None:
+    """Search for a preset's best settings. Run the same command again to resume."""
+    found = sortal.tune(
+        data,
+        output,
+        dev=dev,
+        types=types,
+        preset=preset,
+        encoder=encoder,
+        settings=_settings(overrides),
+        trials=trials,
+        seeds=seeds,
+        format=format,
+    )
+    print(json.dumps(found, indent=2) if as_json else tables.tuning(found))

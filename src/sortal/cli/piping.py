@@ -17,7 +17,7 @@ def predict_as_they_come(typer: Typer, rows: Iterator[Row]) -> Iterator[Record]:
     """Predict in full batches while input flows, and answer all so far whenever it pauses."""
     feed = _Feed(rows)
     while not feed.ended:
-        yield from typer.predict_rows(feed.until_pause())
+        yield from (record for record, _ in typer.predict_rows(feed.until_pause()))
         sys.stdout.buffer.flush()
 
 

@@ -48,8 +48,21 @@ def scores(figures: dict[str, Any]) -> str:
         loose("macro"),
         loose("micro"),
     ]
-    parts = breakdown("Type", figures["per_type"]), breakdown("Depth", figures["per_depth"])
+    if figures["mrr"] is not None:
+        overall.append(["MRR", f"{figures['mrr']:.3f}", "", "", ""])
+    parts = [breakdown("Type", figures["per_type"]), breakdown("Depth", figures["per_depth"])]
+    if figures["per_granularity"]:
+        parts.append(breakdown("Granularity", figures["per_granularity"]))
+    if (other := figures["other"])["gold"]:
+        accuracy = f"Other: accuracy {_percent(other['accuracy'])} on {other['gold']:,} mentions"
+        parts.append(f"{breakdown('Mentions', {'Typed': figures['typed']})}\n{accuracy}")
     return "\n\n".join([*parts, _table(overall)])
+
+
+def tuning(found: dict[str, Any]) -> str:
+    spread = f" ± {_percent(found['deviation'])}" if found["deviation"] is not None else ""
+    score = [f"Dev score, {len(found['scores'])} seed(s)", _percent(found["mean"]) + spread]
+    return _table([*([key, str(value)] for key, value in found["best"].items()), score])
 
 
 def facts(found: dict[str, Any]) -> str:

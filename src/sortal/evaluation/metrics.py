@@ -1,7 +1,7 @@
 """Strict and loose scores (Ling and Weld 2012), gathered in one stream."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -23,28 +23,35 @@ def _tally(gold: Set[str], predicted: Set[str]) -> Tally:
     return 1, exact, precision, recall, right, len(predicted), len(gold)
 
 
-def _ratio(part: Any, whole: Any) -> Any:
+def ratio(part: Any, whole: Any) -> Any:
     return part / np.where(whole > 0, whole, 1)
 
 
-def _f1(precision: Any, recall: Any) -> Any:
-    return _ratio(2 * precision * recall, precision + recall)
+def f1(precision: Any, recall: Any) -> Any:
+    return ratio(2 * precision * recall, precision + recall)
 
 
 def _figures(sums: Array) -> dict[str, Any]:
     """sums: (7,) or (7, resamples), in the order of `_tally`."""
     mentions, exact, precision, recall, right, predicted, gold = sums
-    macro = _ratio(precision, mentions), _ratio(recall, mentions)
-    micro = _ratio(right, predicted), _ratio(right, gold)
+    macro = ratio(precision, mentions), ratio(recall, mentions)
+    micro = ratio(right, predicted), ratio(right, gold)
     return {
-        "strict_accuracy": _ratio(exact, mentions),
+        "strict_accuracy": ratio(exact, mentions),
         "macro_precision": macro[0],
         "macro_recall": macro[1],
-        "macro_f1": _f1(*macro),
+        "macro_f1": f1(*macro),
         "micro_precision": micro[0],
         "micro_recall": micro[1],
-        "micro_f1": _f1(*micro),
+        "micro_f1": f1(*micro),
     }
+
+
+def headline_figures(pairs: Mapping[tuple[Any, Any], int]) -> dict[str, float]:
+    """From how often each pair of gold and predicted types occurs."""
+    tallies = [_tally(with_ancestors(gold), with_ancestors(typed)) for gold, typed in pairs]
+    figures = _figures(np.array(list(pairs.values())) @ np.array(tallies))
+    return {name: float(value) for name, value in figures.items()}
 
 
 class Scorer:
@@ -92,11 +99,11 @@ class Scorer:
 
 
 def _row(right: int, predicted: int, gold: int) -> dict[str, float]:
-    precision, recall = _ratio(right, predicted), _ratio(right, gold)
+    precision, recall = ratio(right, predicted), ratio(right, gold)
     return {
         "precision": float(precision),
         "recall": float(recall),
-        "f1": float(_f1(precision, recall)),
+        "f1": float(f1(precision, recall)),
         "gold": int(gold),
         "predicted": int(predicted),
     }

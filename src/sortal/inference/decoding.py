@@ -1,10 +1,10 @@
-"""From a tree head's logits to one path of types."""
+"""From logits to types: one path for the tree head, any set for the sigmoid head."""
 
 import numpy as np
 from msgspec import Struct
 
 from sortal.inference.passages import Array
-from sortal.taxonomy import Taxonomy, lineage
+from sortal.taxonomy import Taxonomy, lineage, with_ancestors
 
 _RUNNERS_UP = 3
 
@@ -14,10 +14,12 @@ class Specificity(Struct, frozen=True):
 
     parent_weight: the child's score is at least this many times the probability of stopping.
     min_share: the child has at least this share of the type's score.
+    likeliest: ignore both, and answer with the one likeliest class, as NFETC does.
     """
 
     parent_weight: float = 1.0
     min_share: float = 0.0
+    likeliest: bool = False
 
 
 class TreeDecoder:
@@ -28,7 +30,7 @@ class TreeDecoder:
     """
 
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self.types, self.class_of = taxonomy.types, taxonomy.class_of
+        self.types = taxonomy.types
         self.children: dict[int, list[int]] = {}
         for child, parent in enumerate(taxonomy.parent_class[1:], 1):
             self.children.setdefault(parent, []).append(child)
@@ -44,6 +46,8 @@ class TreeDecoder:
 
     def choose(self, own: Array, scores: Array, specificity: Specificity) -> Array:
         """The class of each mention's answer."""
+        if specificity.likeliest:
+            return np.asarray(own.argmax(axis=1))
         answers = np.zeros(len(own), dtype=np.int64)
         for parent, children in self.children.items():
             rule = specificity if parent else Specificity()
@@ -56,22 +60,37 @@ class TreeDecoder:
             answers[rows[goes_on]] = best[goes_on]
         return answers
 
-    def path(self, answer: int) -> list[str]:
-        return list(lineage(self.types[answer - 1])) if answer else []
-
-    def decode(
-        self, logits: Array, specificity: Specificity
-    ) -> list[tuple[list[str], dict[str, float]]]:
-        """For each mention its types, and the scores of those and of a few runners-up."""
+    def decode(self, logits: Array, specificity: Specificity) -> tuple[list[list[str]], Array]:
+        """Each mention's types, and every class's score."""
         own, scores = self.probabilities(logits)
-        answers = self.choose(own, scores, specificity)
-        scores = scores.round(4)
-        ranked = np.argsort(-scores[:, 1:], axis=1, kind="stable") + 1
-        results = []
-        for row, answer in enumerate(answers.tolist()):
-            types = self.path(answer)
-            shown = [self.class_of[name] for name in types]
-            leaders = ranked[row, : len(types) + _RUNNERS_UP].tolist()
-            shown += [number for number in leaders if number not in shown][:_RUNNERS_UP]
-            results.append((types, {self.types[it - 1]: scores.item(row, it) for it in shown}))
-        return results
+        answers = self.choose(own, scores, specificity).tolist()
+        return [list(lineage(self.types[it - 1])) if it else [] for it in answers], scores
+
+
+class SetDecoder:
+    """Every type above one half, and always the best one (Choi et al. 2018), with ancestors."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self.types = taxonomy.types
+
+    def decode(self, logits: Array, specificity: Specificity) -> tuple[list[list[str]], Array]:
+        chosen = logits[:, 1:] > 0
+        chosen[np.arange(len(logits)), logits[:, 1:].argmax(axis=1)] = True
+        sets = (with_ancestors(self.types[it] for it in np.flatnonzero(row)) for row in chosen)
+        return [sorted(it, key=lineage) for it in sets], 1 / (1 + np.exp(-logits.clip(-80, 80)))
+
+
+DECODERS: dict[str, type[TreeDecoder | SetDecoder]] = {"tree": TreeDecoder, "sigmoid": SetDecoder}
+
+
+def shown_scores(types: list[str], scores: Array, taxonomy: Taxonomy) -> dict[str, float]:
+    """The scores of one mention's types, then of a few runners-up. scores: (classes,)."""
+    shown = [taxonomy.class_of[name] for name in types]
+    most = min(len(shown) + _RUNNERS_UP, len(scores) - 1)
+    leaders = (np.argpartition(-scores[1:], most - 1)[:most] + 1).tolist()
+    others = sorted(
+        (it for it in leaders if it not in shown), key=lambda it: (-scores.item(it), it)
+    )
+    return {
+        taxonomy.types[it - 1]: round(scores.item(it), 4) for it in shown + others[:_RUNNERS_UP]
+    }

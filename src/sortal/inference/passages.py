@@ -1,11 +1,13 @@
 """Passages, which are what an encoder reads in one pass, and batches of them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sortal.progress import log
 from sortal.records import Record, Span
 
 Array = NDArray[Any]
@@ -18,13 +20,14 @@ class Passage(NamedTuple):
     ids: list[int]
     spans: list[Span]
     mentions: list[int]
+    letters: Sequence[int] = ()  # of its one mention, for an encoder that reads them
 
 
 class Reader(Protocol):
     """Cuts records into one encoder's passages. Mentions are numbered through all the records."""
 
     pad_id: int
-    clipped: int  # mentions so far that were too long to be read whole
+    cuts: Counter[str]  # how many mentions so far were not read whole, by what was left out
 
     def passages(self, records: Sequence[Record]) -> list[Passage]: ...
 
@@ -36,7 +39,16 @@ def collate(passages: Sequence[Passage], pad_id: int) -> Batch:
     ids = np.full(mask.shape, pad_id, dtype=np.int64)
     ids[mask] = [token for passage in passages for token in passage.ids]
     spans = [(row, *span) for row, passage in enumerate(passages) for span in passage.spans]
-    return {"ids": ids, "mask": mask.astype(np.int64), "spans": np.array(spans, dtype=np.int64)}
+    batch = {"ids": ids, "mask": mask.astype(np.int64), "spans": np.array(spans, dtype=np.int64)}
+    if passages[0].letters:
+        batch["letters"] = np.array([passage.letters for passage in passages], dtype=np.int64)
+    return batch
+
+
+def report_cuts(reader: Reader) -> None:
+    for cut, mentions in (+reader.cuts).items():
+        log.warning(f"{cut}: {mentions:,}.")
+    reader.cuts.clear()
 
 
 def mention_numbers(passages: Iterable[Passage]) -> list[int]:

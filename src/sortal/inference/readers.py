@@ -1,5 +1,6 @@
-"""How each kind of encoder reads a text: in shared windows, or in one prompt a mention."""
+"""How each kind of encoder reads a text: in shared windows, or in a passage for each mention."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
@@ -9,11 +10,17 @@ from sortal.inference.subwords import Subwords, Tokenized
 from sortal.records import Record, Span, spans_of
 from sortal.settings import EncoderSettings
 
+LETTER_IDS = 1024
+_MENTION_LETTERS = 25
+_LONG_MENTION = "Mentions too long for the encoder, read by their start"
+
 
 def make_reader(settings: EncoderSettings, subwords: Subwords) -> Reader:
     if settings.kind == "cloze":
         return ClozeReader(subwords, settings.window, settings.template)
-    return WindowReader(subwords, settings.window)
+    if settings.kind == "span":
+        return WindowReader(subwords, settings.window)
+    return WordReader(subwords, settings)
 
 
 def window_for(span: Span, length: int, size: int, capacity: int) -> Span:
@@ -38,7 +45,7 @@ class WindowReader:
 
     def __init__(self, subwords: Subwords, window: int) -> None:
         self.subwords, self.window = subwords, min(window, subwords.capacity)
-        self.pad_id, self.clipped = subwords.vocabulary.pad_id, 0
+        self.pad_id, self.cuts = subwords.vocabulary.pad_id, Counter[str]()
 
     def passages(self, records: Sequence[Record]) -> list[Passage]:
         opening, closing = self.subwords.opening, self.subwords.closing
@@ -53,7 +60,7 @@ class WindowReader:
                 shift = len(opening) - start
                 windows[start, end].spans.append((span[0] + shift, min(span[1], end) + shift))
                 windows[start, end].mentions.append(next(numbers))
-                self.clipped += span[1] > end
+                self.cuts[_LONG_MENTION] += span[1] > end
         return passages
 
 
@@ -75,7 +82,7 @@ class ClozeReader:
                 "and no other fields than {left}, {mention} and {right}."
             )
         self.subwords, self.mask_id = subwords, mask_id
-        self.pad_id, self.clipped = subwords.vocabulary.pad_id, 0
+        self.pad_id, self.cuts = subwords.vocabulary.pad_id, Counter[str]()
         self.reach = min(window, subwords.capacity // 2) // 2
         self.longest_mention = subwords.capacity // 2 // (template.count("{mention}") + 1)
 
@@ -104,9 +111,49 @@ class ClozeReader:
         cut = end
         if past - first > self.longest_mention:
             cut = text.offsets[first + self.longest_mention - 1][1]
-            self.clipped += 1
+            self.cuts[_LONG_MENTION] += 1
         return {
             "left": text.text[left:start],
             "mention": text.text[start:cut],
             "right": text.text[end:right],
         }
+
+
+class WordReader:
+    """One passage a mention, within a paper's limits on words of context, of mention and in all."""
+
+    def __init__(self, subwords: Subwords, settings: EncoderSettings) -> None:
+        self.subwords, self.settings = subwords, settings
+        self.pad_id, self.cuts = subwords.vocabulary.pad_id, Counter[str]()
+
+    def passages(self, records: Sequence[Record]) -> list[Passage]:
+        passages: list[Passage] = []
+        for text in self.subwords.tokenize(records):
+            for start, end in text.spans:
+                passages.append(self._passage(text, start, end, len(passages)))
+        return passages
+
+    def _passage(self, text: Tokenized, start: int, end: int, number: int) -> Passage:
+        limits = self.settings
+        words = text.ids[
+            start : min(end, start + limits.max_mention_words, start + limits.max_words)
+        ]
+        room = limits.max_words - len(words)
+        right = min(limits.context_words, len(text.ids) - end)
+        left = min(limits.context_words, start, max(room // 2, room - right))
+        right = min(right, room - left)
+        self.cuts[_LONG_MENTION] += len(words) < end - start
+        self.cuts["Mentions with context beyond the window"] += (
+            left + right < len(text.ids) - end + start
+        )
+        letters = []
+        if limits.kind == "choi":
+            name = text.text[text.offsets[start][0] : text.offsets[end - 1][1]]
+            self.cuts[f"Mentions spelled only to {_MENTION_LETTERS} letters"] += (
+                len(name) > _MENTION_LETTERS
+            )
+            letters = [
+                ord(it) % LETTER_IDS for it in name[:_MENTION_LETTERS].ljust(_MENTION_LETTERS, "\0")
+            ]
+        ids = text.ids[start - left : start] + words + text.ids[end : end + right]
+        return Passage(ids, [(left, left + len(words))], [number], letters)

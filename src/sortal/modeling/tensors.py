@@ -8,18 +8,19 @@ from torch import Tensor, nn
 from sortal.inference.passages import Array, Batch
 
 
-def to_tensors(batch: Batch, device: torch.device) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
+def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, ...]:
+    return tuple(torch.from_numpy(array).to(device) for array in batch.values())
 
 
 def on_arrays(module: nn.Module) -> Callable[[Batch], Array]:
-    """The module as a function of arrays, in evaluation mode and with no gradients."""
+    """An encoder's vectors, or a network's logits, in evaluation mode and with no gradients."""
     module.eval()
     device = next(module.parameters()).device
 
     @torch.no_grad()
     def run(batch: Batch) -> Array:
-        output: Tensor = module(**to_tensors(batch, device))
-        return output.float().cpu().numpy()
+        output = module(*to_tensors(batch, device))
+        values: Tensor = output if isinstance(output, Tensor) else output.logits
+        return values.float().cpu().numpy()
 
     return run

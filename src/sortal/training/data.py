@@ -2,16 +2,18 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
 
 from sortal.errors import SortalError
 from sortal.formats import Source, read_rows
+from sortal.formats.types_file import TypesSource, read_taxonomy
 from sortal.progress import log
-from sortal.records import Mention, Record
-from sortal.taxonomy import Taxonomy, terminal_types
+from sortal.records import Mention, Record, Row
+from sortal.settings import Settings
+from sortal.taxonomy import Taxonomy, is_clean, terminal_types
 
 _HELD_OUT_SHARE = 0.05
 _HELD_OUT_RECORDS = range(10, 1000)
@@ -22,6 +24,64 @@ class Dataset(NamedTuple):
     dev: list[Record] | None
     taxonomy: Taxonomy
 
+    def digests(self) -> dict[str, str | None]:
+        """Hashes of the content, which are the same whatever the file format or compression."""
+        return {
+            "train_sha256": _digest(self.train),
+            "dev_sha256": _digest(self.dev) if self.dev else None,
+            "types_sha256": _digest([self.taxonomy.given, self.taxonomy.descriptions]),
+        }
+
+
+def read_dataset(
+    data: Source,
+    dev: Source | None,
+    types: TypesSource | None,
+    format: str | None,
+    settings: Settings,
+) -> Dataset:
+    listed = read_taxonomy(types) if types is not None else None
+    rows = read_rows(data, format=format)
+    if settings.training.equal_sources:
+        rows = map(_with_sources, rows)
+    records = _labelled(rows, "training", listed)
+    taxonomy = listed or _taxonomy_of(records)
+    if settings.head.granularities and listed is None:
+        raise SortalError("granularities go by the order of a types file. Give it to --types.")
+    taxonomy.granularities(settings.head.granularities)
+    if not settings.objective.noisy:
+        records = _keep(records, "noisy", lambda _, mention: is_clean(mention["types"]))
+    if longest := settings.training.longest_mention:
+        records = _keep(
+            records,
+            f"over {longest} words long",
+            lambda text, mention: len(text[mention["start"] : mention["end"]].split()) <= longest,
+        )
+    return Dataset(
+        records, None if dev is None else _labelled(read_rows(dev), "dev", None), taxonomy
+    )
+
+
+def _with_sources(row: Row) -> Row:
+    """A mention that names no source has its file's."""
+    mentions = [
+        it | {"source": it.get("source") or row.file} for it in row.record.get("mentions", ())
+    ]
+    return Row(row.where, row.record | {"mentions": mentions})
+
+
+def _keep(
+    records: list[Record], fault: str, wanted: Callable[[str, Mention], bool]
+) -> list[Record]:
+    kept: list[Record] = []
+    for record in records:
+        if mentions := [it for it in record["mentions"] if wanted(record["text"], it)]:
+            kept.append({"text": record["text"], "mentions": mentions})
+    if not kept:
+        raise SortalError(f"every training mention is {fault}, and the settings leave those out.")
+    log.info(f"Mentions left out as {fault}: {mention_count(records) - mention_count(kept):,}.")
+    return kept
+
 
 def mentions_of(records: Iterable[Record]) -> Iterator[Mention]:
     return (mention for record in records for mention in record["mentions"])
@@ -31,13 +91,11 @@ def mention_count(records: Iterable[Record]) -> int:
     return sum(len(record["mentions"]) for record in records)
 
 
-def read_labelled(
-    source: Source, role: str, listed: Taxonomy | None, format: str | None
-) -> list[Record]:
+def _labelled(rows: Iterable[Row], role: str, listed: Taxonomy | None) -> list[Record]:
     """The records with labelled mentions, and only those mentions. The rest is counted."""
     records: list[Record] = []
     unlabelled = 0
-    for row in read_rows(source, format=format):
+    for row in rows:
         marked = row.record.get("mentions", [])
         labelled = [mention for mention in marked if "types" in mention]
         unlabelled += len(marked) - len(labelled)
@@ -56,19 +114,18 @@ def read_labelled(
     return records
 
 
-def taxonomy_of(records: Iterable[Record]) -> Taxonomy:
-    taxonomy = Taxonomy({name for mention in mentions_of(records) for name in mention["types"]})
+def _taxonomy_of(records: Iterable[Record]) -> Taxonomy:
+    taxonomy = Taxonomy(sorted({name for it in mentions_of(records) for name in it["types"]}))
     if not taxonomy.types:
         raise SortalError('every mention has "types": [], so there is no type to learn.')
     taxonomy.check_spellings()
     return taxonomy
 
 
-def digest(records: Iterable[Record]) -> str:
-    """A hash of the content, which is the same whatever the file format or compression."""
+def _digest(items: Iterable[object]) -> str:
     sha = hashlib.sha256()
-    for record in records:
-        sha.update(msgspec.json.encode(record, order="sorted"))
+    for item in items:
+        sha.update(msgspec.json.encode(item, order="sorted"))
     return sha.hexdigest()
 
 

@@ -1,30 +1,33 @@
 """The one training loop."""
 
 import math
-import random
 import time
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 import torch
 from torch import Tensor
 
-from sortal.errors import SortalError
-from sortal.inference.passages import Passage, by_token_count, collate, mention_numbers
+from sortal.errors import SortalError, listing
+from sortal.inference.passages import Passage, by_token_count, collate, mention_numbers, report_cuts
 from sortal.modeling.network import Network
 from sortal.modeling.tensors import to_tensors
 from sortal.progress import log, progress_bar
+from sortal.records import OUTSIDE
 from sortal.settings import TrainingSettings
+from sortal.training.batching import Batches
 from sortal.training.checkpoints import Checkpoints
+from sortal.training.data import mentions_of
 from sortal.training.lessons import Lesson
 from sortal.training.machine import Machine
 from sortal.training.validation import DevScore, Validator
 
-# Unless `epochs` is set: two, or as many more as small data needs to make enough steps.
-_USUAL_EPOCHS = 2
-_MOST_EPOCHS = 40
-_ENOUGH_STEPS = 300
+# Choi et al. 2018 have one source for entities, and one for head words and what lies outside.
+_SAME_SOURCE = {"name": "link", OUTSIDE: "head"}
+
+
+class Diverged(SortalError):
+    """The gradient is no longer finite."""
 
 
 class History(msgspec.Struct):
@@ -46,13 +49,19 @@ class Trainer:
     ) -> None:
         self.settings, self.machine, self.store = settings, machine, store
         self.network = network.to(machine.device)
-        self.rates = settings.learning_rate, settings.head_learning_rate
+        self.rates = settings.learning_rate, settings.head_learning_rate or settings.learning_rate
         groups = [
-            {"params": [it for it in part.parameters() if it.requires_grad]}
-            for part in (network.encoder, network.head)
+            {"params": [it for part in parts for it in part.parameters() if it.requires_grad]}
+            for parts in ([network.encoder], [network.layers, network.head])
         ]
-        self.optimizer = machine.accelerator.prepare(torch.optim.AdamW(groups, fused=True))
-        self.weights = {name: it for name, it in network.named_parameters() if it.requires_grad}
+        kind = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
+        optimizer = kind(groups, weight_decay=settings.weight_decay, fused=True)
+        self.optimizer = machine.accelerator.prepare(optimizer)
+        # All that training changes: these parameters, and batch norm's running figures.
+        self.weights: dict[str, Tensor] = {
+            **{name: it for name, it in network.named_parameters() if it.requires_grad},
+            **dict(network.layers.named_buffers("layers")),
+        }
         self.best_weights: dict[str, Tensor] = {}
         self.history = History()
 
@@ -60,21 +69,17 @@ class Trainer:
         """Train, and leave the network at its best dev score."""
         reader = self.network.encoder.reader
         passages = reader.passages(lesson.records)
-        if reader.clipped:
-            log.warning(
-                f"Mentions too long for the encoder, read by their start: {reader.clipped}."
-            )
-        epoch_steps = len(self._epoch(passages, 0))
-        needed = math.ceil(_ENOUGH_STEPS / epoch_steps)
-        epochs = self.settings.epochs or min(max(needed, _USUAL_EPOCHS), _MOST_EPOCHS)
-        total, checks = epochs * epoch_steps, self.settings.dev_checks
+        report_cuts(reader)
+        batches = Batches(self._by_source(passages, lesson), self.settings)
+        total, checks = batches.total, self.settings.dev_checks
         check_steps = {math.ceil(total * (check + 1) / checks) for check in range(checks)}
-        log.info(f"Training for {epochs} epochs of {epoch_steps:,} steps, on {self.machine}.")
+        epochs = total / batches.per_epoch
+        log.info(f"Training for {total:,} steps ({epochs:.3g} epochs), on {self.machine}.")
 
         self._restore(total)
         saved = time.monotonic()
         with progress_bar("Training", "steps", total, self.history.step) as bar:
-            for batch in islice(self._batches(passages, epochs), self.history.step, None):
+            for batch in islice(batches, self.history.step, None):
                 self._step(lesson, batch, total)
                 bar.update()
                 if validator and self.history.step in check_steps:
@@ -87,31 +92,40 @@ class Trainer:
         self.machine.accelerator.free_memory()
         return self.history
 
-    def _epoch(self, passages: Sequence[Passage], epoch: int) -> list[list[Passage]]:
-        shuffler = random.Random(f"{self.settings.seed} {epoch}")
-        shuffled = shuffler.sample(passages, len(passages))
-        batches = list(by_token_count(shuffled, self.settings.batch_tokens))
-        shuffler.shuffle(batches)
-        return batches
-
-    def _batches(self, passages: Sequence[Passage], epochs: int) -> Iterator[list[Passage]]:
-        for epoch in range(epochs):
-            yield from self._epoch(passages, epoch)
+    def _by_source(self, passages: list[Passage], lesson: Lesson) -> list[list[Passage]]:
+        if not self.settings.equal_sources:
+            return [passages]
+        names = [str(mention.get("source")) for mention in mentions_of(lesson.records)]
+        sources: dict[str, list[Passage]] = {}
+        for passage in passages:
+            name = names[passage.mentions[0]]
+            sources.setdefault(_SAME_SOURCE.get(name, name), []).append(passage)
+        log.info(
+            f"Equal batches from: {listing(f'{it!r} ({len(sources[it]):,})' for it in sources)}."
+        )
+        return list(sources.values())
 
     def _step(self, lesson: Lesson, passages: list[Passage], total: int) -> None:
         step, accelerator = self.history.step, self.machine.accelerator
         torch.manual_seed(self.settings.seed * 2**31 + step)
         warmup = math.ceil(total * self.settings.warmup)
         share = (step + 1) / warmup if step < warmup else (total - step) / (total - warmup)
+        if self.settings.schedule == "constant":
+            share = 1
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * share
         self.network.train()
-        batch = collate(passages, self.network.encoder.reader.pad_id)
+        # A batch drawn at random is encoded in parts of like length, which spares padding.
+        encoder, device = self.network.encoder, self.machine.device
+        parts = list(by_token_count(passages, self.settings.batch_tokens))
         with self.machine.autocast():
-            outputs = self.network.outputs(**to_tensors(batch, self.machine.device))
-        accelerator.backward(lesson.loss(outputs, mention_numbers(passages)))
+            encoded = [
+                encoder(*to_tensors(collate(it, encoder.reader.pad_id), device)) for it in parts
+            ]
+        outputs = self.network.classify(encoded)
+        accelerator.backward(lesson.loss(outputs, mention_numbers(chain(*parts))))
         if not accelerator.clip_grad_norm_(self.weights.values(), 1.0).isfinite():
-            raise SortalError(
+            raise Diverged(
                 f"training diverged at step {step + 1}. Set a lower training.learning_rate."
             )
         self.optimizer.step()

@@ -9,7 +9,7 @@ from sortal.records import OUTSIDE, Record
 from sortal.settings import ObjectiveSettings, Settings
 from sortal.training.checkpoints import Checkpoints
 from sortal.training.data import Dataset, hold_out, mention_count, mentions_of
-from sortal.training.lessons import CandidateLesson, Lesson, TaughtLesson
+from sortal.training.lessons import CandidateLesson, Lesson, SetLesson, TaughtLesson
 from sortal.training.machine import Machine
 from sortal.training.teaching.sampling import sample
 from sortal.training.teaching.teacher import teach
@@ -26,13 +26,19 @@ class Plan(NamedTuple):
     reason: str
 
 
-def make_plan(dataset: Dataset, settings: Settings, machine: Machine, store: Checkpoints) -> Plan:
+def make_plan(
+    dataset: Dataset, settings: Settings, knows_names: bool, machine: Machine, store: Checkpoints
+) -> Plan:
     taught, reason = _choose(dataset.train, settings)
     log.info(reason)
     if not taught:
         records, dev = (dataset.train, dataset.dev) if dataset.dev else hold_out(dataset.train)
-        lesson = CandidateLesson(records, dataset.taxonomy, settings.objective)
-        return Plan(lesson, dev, Specificity(), reason)
+        if settings.head.kind == "sigmoid":
+            return Plan(
+                SetLesson(records, dataset.taxonomy, settings.head), dev, Specificity(), reason
+            )
+        lesson = CandidateLesson(records, dataset.taxonomy, settings.objective, knows_names)
+        return Plan(lesson, dev, Specificity(likeliest=settings.head.likeliest), reason)
 
     chosen = sample(dataset.train, settings.teacher.mentions, settings.training.seed)
     if all(mention.get("source") == OUTSIDE for mention in mentions_of(chosen)):
@@ -47,8 +53,8 @@ def make_plan(dataset: Dataset, settings: Settings, machine: Machine, store: Che
     split = mention_count(records)
     if held:  # these are scored against the teacher's answers
         decoder = TreeDecoder(dataset.taxonomy)
-        answers = decoder.decode(beliefs[split:].log().numpy(), _TAUGHT_SPECIFICITY)
-        for mention, (types, _) in zip(mentions_of(held), answers, strict=True):
+        answers, _ = decoder.decode(beliefs[split:].log().numpy(), _TAUGHT_SPECIFICITY)
+        for mention, types in zip(mentions_of(held), answers, strict=True):
             mention["types"] = types
     return Plan(
         TaughtLesson(records, beliefs[:split]), dataset.dev or held, _TAUGHT_SPECIFICITY, reason
@@ -56,6 +62,8 @@ def make_plan(dataset: Dataset, settings: Settings, machine: Machine, store: Che
 
 
 def _choose(records: list[Record], settings: Settings) -> tuple[bool, str]:
+    if settings.head.kind == "sigmoid":
+        return False, "Learning that every listed type holds, as the sigmoid head does."
     directly = f"Learning from the candidate sets, with the {settings.objective.name} objective"
     taught = "A cloze teacher reads each mention's context first, and the model learns its answers"
     if settings.teacher.use != "auto":

@@ -8,10 +8,10 @@ from typing import Any
 from sortal.errors import needs_extra
 from sortal.files import PathLike
 from sortal.formats import Source
-from sortal.formats.types_file import TypesSource, read_taxonomy
+from sortal.formats.types_file import TypesSource
 from sortal.inference.folder import check_destination
 from sortal.inference.typer import Typer, load
-from sortal.training.data import Dataset, read_labelled, taxonomy_of
+from sortal.training.data import read_dataset
 from sortal.training.presets import load_settings
 
 
@@ -45,10 +45,7 @@ def train(
     chosen = load_settings(preset, {**(settings or {}), **given})
     destination = Path(output).resolve()
     check_destination(destination)
-    listed = read_taxonomy(types) if types is not None else None
-    records = read_labelled(data, "training", listed, format)
-    gold = read_labelled(dev, "dev", None, None) if dev is not None else None
-    dataset = Dataset(records, gold, listed or taxonomy_of(records))
+    dataset = read_dataset(data, dev, types, format, chosen)
     with needs_extra("train", "training"):
         from sortal.training.pipeline import build_model
     build_model(dataset, chosen, destination)

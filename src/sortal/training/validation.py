@@ -1,17 +1,20 @@
 """The dev score that picks the best checkpoint, and how specific its answers should be."""
 
+from collections import Counter
 from itertools import product
 
 import numpy as np
 from msgspec import Struct
 
 from sortal.errors import listing
-from sortal.inference.decoding import Specificity, TreeDecoder
+from sortal.evaluation.metrics import headline_figures
+from sortal.inference.decoding import DECODERS, Specificity
 from sortal.inference.passages import run_in_batches
 from sortal.modeling.network import Network
 from sortal.modeling.tensors import on_arrays
 from sortal.progress import log
 from sortal.records import Record
+from sortal.settings import Settings
 from sortal.taxonomy import Taxonomy, terminal_types
 from sortal.training.data import mentions_of
 
@@ -33,8 +36,8 @@ class DevScore(Struct, frozen=True):
 class Validator:
     """Scores a network on dev records.
 
-    On gold records the score is strict accuracy. On held-out training records, whose types are
-    only candidates, it is the share of answers that are among them.
+    On gold records, and for the sigmoid head, the score is the dev metric. On a tree head's
+    held-out records, whose types are only candidates, it is the share of answers among them.
     """
 
     def __init__(
@@ -42,36 +45,48 @@ class Validator:
         network: Network,
         records: list[Record],
         taxonomy: Taxonomy,
+        settings: Settings,
         default: Specificity,
         *,
         gold: bool,
     ) -> None:
-        self.network, self.decoder, self.default = network, TreeDecoder(taxonomy), default
+        self.network, self.decoder = network, DECODERS[settings.head.kind](taxonomy)
         self.passages = network.encoder.reader.passages(records)
-        labels = [terminal_types(mention["types"]) for mention in mentions_of(records)]
-        self.right = np.zeros((len(labels), taxonomy.class_count), dtype=bool)
-        for row, names in enumerate(labels):
-            if all(name in taxonomy for name in names) and not (gold and len(names) > 1):
-                self.right[row, taxonomy.candidate_classes(names)] = True
-        self.gold, self.fits = gold, gold and len(labels) >= MENTIONS_TO_FIT
-        if unknown := sorted({name for names in labels for name in names if name not in taxonomy}):
+        network.encoder.reader.cuts.clear()  # training's own count follows
+        self.labels = [frozenset(terminal_types(it["types"])) for it in mentions_of(records)]
+        self.metric, self.gold = settings.training.dev_metric, gold
+        is_tree = settings.head.kind == "tree"
+        self.candidates_only = is_tree and not gold
+        self.fits = (
+            gold and is_tree and not default.likeliest and len(self.labels) >= MENTIONS_TO_FIT
+        )
+        self.rules = [default, *(_GRID if self.fits else ())]
+        if unknown := sorted({it for names in self.labels for it in names if it not in taxonomy}):
             log.warning(f"Dev types that the model lacks, counted as misses: {listing(unknown)}.")
 
     def check(self, step: int) -> DevScore:
         pad_id = self.network.encoder.reader.pad_id
         logits = run_in_batches(on_arrays(self.network), self.passages, pad_id)
-        own, scores = self.decoder.probabilities(logits)
-        rules = [self.default, *(_GRID if self.fits else ())]
-        rows = np.arange(len(logits))
-        accuracy = [self.right[rows, self.decoder.choose(own, scores, it)].mean() for it in rules]
-        best = int(np.argmax(accuracy))  # the default rule wins a tie
-        return DevScore(step, float(accuracy[best]), rules[best])
+        scores = [self._score(self.decoder.decode(logits, rule)[0]) for rule in self.rules]
+        best = int(np.argmax(scores))  # the default rule wins a tie
+        return DevScore(step, scores[best], self.rules[best])
+
+    def _score(self, answers: list[list[str]]) -> float:
+        pairs = Counter(zip(self.labels, map(tuple, answers), strict=True))
+        if self.candidates_only:
+            among = (
+                n
+                for (names, path), n in pairs.items()
+                if (path[-1] in names if path else not names)
+            )
+            return sum(among) / len(answers)
+        return headline_figures(pairs)[self.metric]
 
     def explain(self, best: DevScore) -> str:
-        figure = f"{best.score:.1%} of {len(self.right):,} mentions, at step {best.step:,}"
+        figure = f"{best.score:.1%} of {len(self.labels):,} mentions, at step {best.step:,}"
         if self.gold:
             fitted = " How specific to be was fitted to them." if self.fits else ""
-            return f"Dev strict accuracy: {figure}.{fitted}"
+            return f"Dev {self.metric.replace('_', ' ')}: {figure}.{fitted}"
         return (
             f"Held-out score: {figure}. It is how often the answer agrees with the labels, or the "
             "teacher, on mentions that the model did not see. Both are noisy, so it is not "

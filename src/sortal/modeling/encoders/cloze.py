@@ -4,14 +4,14 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM
 
-from sortal.modeling.encoders.base import Encoder
+from sortal.modeling.encoders.transformer import TransformerEncoder
 from sortal.settings import EncoderSettings
 from sortal.taxonomy import Phrase
 
 _DESCRIPTION_SHARE = 0.25
 
 
-class ClozeEncoder(Encoder):
+class ClozeEncoder(TransformerEncoder):
     """A mention is the vector from which the language model would choose the masked word."""
 
     def __init__(self, settings: EncoderSettings) -> None:

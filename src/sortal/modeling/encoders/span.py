@@ -5,7 +5,7 @@ from torch import Tensor
 from transformers import AutoModel
 
 from sortal.inference.passages import run_in_batches
-from sortal.modeling.encoders.base import Encoder
+from sortal.modeling.encoders.transformer import TransformerEncoder
 from sortal.modeling.tensors import on_arrays
 from sortal.records import Record
 from sortal.settings import EncoderSettings
@@ -15,7 +15,7 @@ from sortal.taxonomy import Phrase
 _STARTING_SHARPNESS = 10.0
 
 
-class SpanEncoder(Encoder):
+class SpanEncoder(TransformerEncoder):
     """A mention is the mean of its tokens' states, then its first and its last."""
 
     def __init__(self, settings: EncoderSettings) -> None:
@@ -25,7 +25,9 @@ class SpanEncoder(Encoder):
             self.transformer.pooler = None
 
     def forward(self, ids: Tensor, mask: Tensor, spans: Tensor) -> Tensor:
-        states = self.token_states(ids, mask)
+        states = self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state.flatten(
+            0, 1
+        )
         first = spans[:, 0] * ids.shape[1] + spans[:, 1]
         past = spans[:, 0] * ids.shape[1] + spans[:, 2]
         positions = torch.arange(states.shape[0], device=ids.device)
