@@ -55,9 +55,7 @@ plain, fast = (
     seconds(lambda it=loss: it(vectors, candidates, **shape).backward(), 21)
     for loss in (plain_loss, clsc_loss)
 )
-print(
-    f"CLSC loss and gradient, batch 512: plain {plain:.3f} s, ours {fast:.3f} s, {plain / fast:.1f}x"
-)
+print(f"CLSC with gradient, batch 512: plain {plain:.3f} s, ours {fast:.3f} s, {plain / fast:.1f}x")
 
 # The whole call is timed: reading, loading the vectors, 30 steps, a dev check and the export.
 settings = {"training.steps": 30, "training.dev_checks": 1}

@@ -16,7 +16,7 @@ for content in (lines.splitlines()[0], lines, lines * 10):
     path.write_bytes(content)
     run, mentions = (
         sortal("predict", model, path, "-o", work / "typed.jsonl"),
-        content.count(b'"start"'),
+        content.count(b'"labels"'),
     )
     print(f"command, {mentions:,} mentions: {run}, {mentions / run.seconds:,.0f} a second")
 

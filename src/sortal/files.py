@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -42,6 +42,15 @@ def files_under(path: PathLike) -> list[PathLike]:
     if not visible:
         raise SortalError(f"{path}: the folder has no files.")
     return [Path(path, it) for it in visible]
+
+
+def check_inputs(inputs: Iterable[PathLike], output: PathLike) -> None:
+    """Refuse at once an input that is missing, or that writing the output would replace."""
+    for path in (file for it in inputs if it != STANDARD_STREAM for file in files_under(it)):
+        if not os.path.exists(path):
+            raise SortalError(f"{path}: No such file or directory.")
+        if os.path.isfile(output) and os.path.samefile(path, output):
+            raise SortalError(f"{output} is also an input, and would be lost. Give another output.")
 
 
 def read_lines(path: PathLike) -> Lines:

@@ -82,3 +82,9 @@ def test_label_writes_records_and_a_summary(tmp_path):
     result = run("label", text, "--kb", names, "-o", tmp_path / "out.jsonl")
     assert "drug 1 aspirin" in " ".join(result.stdout.split())
     assert run("label", text, "--kb", names).stdout == (tmp_path / "out.jsonl").read_text()
+
+
+def test_predictions_never_replace_their_gold_input(model, tmp_path):
+    path = save(tmp_path / "gold.jsonl", LINE)
+    assert run("predict", model, path, "-o", path).returncode == 2
+    assert path.read_text() == LINE

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, Typer
 import sortal
 from sortal.cli import tables
 from sortal.errors import SortalError
+from sortal.files import check_inputs
 
 app = Typer(
     help="Fine-grained entity typing, learned from a knowledge base or a list of names.",
@@ -197,6 +198,7 @@ def predict(
     from sortal.cli.piping import predict_as_they_come
     from sortal.formats import read_rows
 
+    check_inputs(inputs or (), output)
     typer, rows = sortal.load(model), read_rows(inputs or "-", format=format)
     from_files = (record for record, _ in typer.predict_rows(rows))
     sortal.write(from_files if inputs else predict_as_they_come(typer, rows), output)
@@ -214,6 +216,7 @@ def inspect(
 @app.command()
 def convert(data: Data, output: Output = "-", format: Format = None) -> None:
     """Turn a file of any supported format into Sortal records."""
+    check_inputs(data, output)
     sortal.write(sortal.read(data, format=format), output)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sortal.errors import SortalError, listing
-from sortal.files import STANDARD_STREAM, PathLike
+from sortal.files import STANDARD_STREAM, PathLike, check_inputs
 from sortal.formats import Source, read, write
 from sortal.formats.types_file import TypesSource, read_taxonomy
 from sortal.inference.typer import load
@@ -97,14 +97,9 @@ def label(
 def _check_files(corpus: Source, others: list[Any], output: PathLike, read_twice: bool) -> None:
     items = corpus if isinstance(corpus, list | tuple) else [corpus]
     paths = [it for it in (*items, *others) if isinstance(it, str | os.PathLike)]
-    for path in paths:
-        if path == STANDARD_STREAM:
-            if read_twice:
-                raise SortalError("definitions need the corpus as files, since it is read twice.")
-        elif not os.path.exists(path):
-            raise SortalError(f"{path}: No such file or directory.")
-        elif os.path.exists(output) and os.path.samefile(path, output):
-            raise SortalError(f"{output} is also an input, and would be lost. Give another output.")
+    if read_twice and STANDARD_STREAM in paths:
+        raise SortalError("definitions need the corpus as files, since it is read twice.")
+    check_inputs(paths, output)
 
 
 def _with_progress(records: Iterable[Record], description: str) -> Iterator[Record]:

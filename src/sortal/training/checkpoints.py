@@ -62,6 +62,9 @@ def checkpoints_for(output: Path, fingerprint: str) -> Iterator[Checkpoints]:
         with lock:
             yield Checkpoints(folder, fingerprint)
         finished = True
+    except KeyboardInterrupt:
+        log.warning("Stopped. The same command resumes from the last checkpoint.")
+        raise
     finally:
         if finished or not any(folder.glob("*.safetensors")):
             shutil.rmtree(folder)

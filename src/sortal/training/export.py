@@ -72,7 +72,7 @@ def _export_graph(network: Network, path: Path, int8: bool) -> None:
         )
     # Tracing can freeze a shape or a branch, so the graph must prove itself on another batch.
     other = _sample(
-        network, ["Rio lies by the sea " * 12, "Rio de Janeiro", "Rio hosts a carnival"]
+        network, ["Rio lies by the sea " * 20, "Rio de Janeiro", "Rio hosts a carnival"]
     )
     if int8:
         quantize_lstms(path)

@@ -1,13 +1,14 @@
 """Compact latent space clustering (Chen et al. 2019, section 3.2)."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 _FLOOR = 1e-10  # the authors' program clips here before each logarithm
 _TRACE = 1e-20  # keeps a row alive whose neighbours hold none of its candidates
-_CONVERGED = 1e-7
+_CLEAN_BLOCKS = 4
 
 
 def transition_matrix(vectors: Tensor) -> Tensor:
@@ -31,11 +32,12 @@ def propagate_labels(transitions: Tensor, candidates: Tensor, *, steps: int) -> 
     among_noisy = rows[:, is_noisy]
     from_clean = rows[:, ~is_noisy] @ uniform[~is_noisy] + _TRACE
     allowed, beliefs = allowed[is_noisy], uniform[is_noisy]
+    rounding = 4 * torch.finfo(beliefs.dtype).eps
     for _ in range(steps):
         previous = beliefs
         beliefs = torch.addmm(from_clean, among_noisy, beliefs) * allowed
         beliefs = beliefs / beliefs.sum(dim=1, keepdim=True)
-        if (beliefs - previous).abs().max() < _CONVERGED:
+        if (beliefs - previous).abs().max() <= rounding:
             break
     return uniform.index_put((is_noisy,), beliefs)
 
@@ -53,16 +55,41 @@ def clsc_loss(
     The program caps each class's mass at 1 and weights step s by 1 / s; the paper does not cap,
     and weights every step by 1 / chain_length.
     """
+    order, sizes = _blocks(candidates)
+    vectors, candidates = vectors[order], candidates[order]
     with torch.autocast(vectors.device.type, enabled=False):
         transitions = transition_matrix(vectors.to(torch.promote_types(vectors.dtype, torch.float)))
         posterior = propagate_labels(transitions, candidates, steps=propagation_steps)
         mass = posterior.sum(dim=0).clamp(min=_FLOOR, max=None if as_printed else 1)
         desired = (posterior / mass) @ posterior.T  # T, eq. 7
         within_class = transitions * (posterior @ posterior.T)  # H * E, eq. 9 and 10
+        extend = _block_product(within_class, sizes)
         chain, surprise = transitions, torch.zeros_like(transitions)
         for step in range(1, chain_length + 1):
             if step > 1:
-                chain = within_class @ chain
+                chain = extend(chain)
             weight = 1 / (chain_length if as_printed else step)
             surprise = surprise.sub(chain.clamp(_FLOOR, 1).log(), alpha=weight)
         return (desired * surprise).mean()
+
+
+def _blocks(candidates: Tensor) -> tuple[Tensor, list[int]]:
+    """An order of the rows, and its blocks' sizes: some of whole clean classes, then the noisy."""
+    is_clean = candidates.sum(dim=1) == 1
+    per_class = candidates[is_clean].sum(dim=0)
+    block_of_class = (per_class.cumsum(0) - per_class) * _CLEAN_BLOCKS // (per_class.sum() + 1)
+    blocks = torch.where(is_clean, block_of_class[candidates.byte().argmax(dim=1)], _CLEAN_BLOCKS)
+    return blocks.argsort(stable=True), blocks.bincount(minlength=_CLEAN_BLOCKS + 1).tolist()
+
+
+def _block_product(matrix: Tensor, sizes: list[int]) -> Callable[[Tensor], Tensor]:
+    """`matrix @ other`, skipping the zeros between clean rows of different classes."""
+    *clean_rows, noisy_rows = matrix.split(sizes)
+    parts = [rows.split(sizes, dim=1) for rows in clean_rows]
+
+    def multiply(other: Tensor) -> Tensor:
+        *clean, noisy = other.split(sizes)
+        products = [torch.addmm(it[-1] @ noisy, it[at], clean[at]) for at, it in enumerate(parts)]
+        return torch.cat([*products, noisy_rows @ other])
+
+    return multiply

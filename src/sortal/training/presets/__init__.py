@@ -53,6 +53,8 @@ def load_settings(preset: PathLike, overrides: Mapping[str, Any]) -> Settings:
     is_default = msgspec.structs.replace(settings.objective, noisy=True) == ObjectiveSettings()
     if settings.head.kind == "sigmoid" and (not is_default or settings.teacher.use == "always"):
         raise SortalError("the sigmoid head has its own loss, and takes no objective or teacher.")
+    if settings.encoder.int8 and settings.encoder.kind in ("span", "cloze"):
+        raise SortalError("encoder.int8 is for the encoders on word vectors, which have LSTMs.")
     return settings
 
 
