@@ -17,16 +17,16 @@ CLEAN_ONLY = {"objective.noisy": False}
 
 # Every rival has the CLSC preset's network, and differs from it only so.
 RIVALS = {
-    "Clean only": {"objective.name": "clean-only"},
-    "Partial-label": {"objective.name": "partial-label"},
-    "Marginal": {"objective.name": "marginal"},
+    "Clean only": {"objective.name": "clean-only", "objective.clsc_weight": 0},
+    "Partial-label": {"objective.name": "partial-label", "objective.clsc_weight": 0},
+    "Marginal": {"objective.name": "marginal", "objective.clsc_weight": 0},
     "CLSC": {"objective.name": "clsc"},
 }
 SEARCH = """
-training.learning_rate = { low = 0.002, high = 0.012, log = true }
+training.learning_rate = { low = 0.003, high = 0.02, log = true }
 encoder.dropout = { low = 0.0, high = 0.3 }
 """
-CLSC_SEARCH = "objective.clsc_weight = { low = 0.01, high = 2.0, log = true }\n"
+CLSC_SEARCH = "objective.clsc_weight = { low = 0.03, high = 2.0, log = true }\n"
 
 
 def seeded(run, seeds):

@@ -35,14 +35,16 @@ def train(
     settings: single values over the preset's, such as {"training.epochs": 3}.
     An interrupted run resumes when it is called again with the same data and settings.
     """
-    shortcuts = {
-        "objective.name": objective,
-        "teacher.use": objective and "never",
+    shortcuts: dict[str, Any] = {
         "encoder.name": encoder and os.fspath(encoder),
         "training.seed": seed,
     }
-    given = {key: value for key, value in shortcuts.items() if value is not None}
-    chosen = load_settings(preset, {**(settings or {}), **given})
+    overrides = {key: value for key, value in shortcuts.items() if value is not None}
+    if objective:
+        overrides |= {"objective.name": objective, "teacher.use": "never"}
+        if not objective.startswith("clsc"):  # or a preset's CLSC term would stay
+            overrides["objective.clsc_weight"] = None
+    chosen = load_settings(preset, overrides | dict(settings or {}))
     destination = Path(output).resolve()
     check_destination(destination)
     dataset = read_dataset(data, dev, types, format, chosen)

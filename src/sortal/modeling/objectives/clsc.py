@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -31,15 +32,38 @@ def propagate_labels(transitions: Tensor, candidates: Tensor, *, steps: int) -> 
     rows = transitions[is_noisy]
     among_noisy = rows[:, is_noisy]
     from_clean = rows[:, ~is_noisy] @ uniform[~is_noisy] + _TRACE
-    allowed, beliefs = allowed[is_noisy], uniform[is_noisy]
-    rounding = 4 * torch.finfo(beliefs.dtype).eps
-    for _ in range(steps):
-        previous = beliefs
-        beliefs = torch.addmm(from_clean, among_noisy, beliefs) * allowed
-        beliefs = beliefs / beliefs.sum(dim=1, keepdim=True)
-        if (beliefs - previous).abs().max() <= rounding:
-            break
+    beliefs = _Propagation.apply(among_noisy, from_clean, allowed[is_noisy], steps)
     return uniform.index_put((is_noisy,), beliefs)
+
+
+class _Propagation(torch.autograd.Function):
+    """The iteration over the noisy rows. Its steps are so small that recording each for autograd
+    would cost more than the arithmetic, so the gradient is written out."""
+
+    @staticmethod
+    def forward(ctx: Any, among: Tensor, from_clean: Tensor, allowed: Tensor, steps: int) -> Tensor:
+        history, totals = [allowed / allowed.sum(dim=1, keepdim=True)], []
+        rounding = 4 * torch.finfo(among.dtype).eps
+        for step in range(1, steps + 1):
+            spread = torch.addmm(from_clean, among, history[-1]).mul_(allowed)
+            totals.append(spread.sum(dim=1, keepdim=True))
+            history.append(spread.div_(totals[-1]))
+            if step % 10 == 0 and (history[-1] - history[-2]).abs().max() <= rounding:
+                break
+        ctx.saved = among.detach(), allowed, history, totals
+        return history[-1].clone()
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        among, allowed, history, totals = ctx.saved
+        of_among, of_clean = torch.zeros_like(among), torch.zeros_like(allowed)
+        for step in reversed(range(len(totals))):
+            along = (gradient * history[step + 1]).sum(dim=1, keepdim=True)
+            of_spread = (gradient - along).mul_(allowed).div_(totals[step])
+            of_among.addmm_(of_spread, history[step].T)
+            of_clean += of_spread
+            gradient = among.T @ of_spread
+        return of_among, of_clean, None, None
 
 
 def clsc_loss(
