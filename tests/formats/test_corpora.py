@@ -96,3 +96,12 @@ def test_conllu_keeps_spacing_contractions_and_the_parse(tmp_path):
     assert (record["id"], record["document"], record["text"]) == ("s", "d", "Vengo del río.")
     assert [word[:2] for word in record["parse"]] == [[0, 5], [6, 9], [6, 9], [10, 13], [13, 14]]
     assert [word[4] for word in record["parse"]] == [-1, 3, 3, 0, 0]
+
+
+def test_linked_spans_and_an_article_with_shifted_offsets(tmp_path, caplog):
+    article = {"text": "Ada saw Rio.", "wikipedia_titles": ["Ada Lovelace", "Rio"]}
+    rows = [article | {"index": [[0, 3], [8, 11]]}, article | {"index": [[2, 5], [10, 13]]}]
+    sound, shifted = sortal.read(save(tmp_path / "a.jsonl", rows))
+    assert links(sound) == [("Ada", "Ada Lovelace"), ("Rio", "Rio")]
+    assert links(shifted) == []
+    assert "offsets run past its text: 2" in caplog.text

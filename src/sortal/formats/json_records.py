@@ -12,6 +12,7 @@ from sortal.errors import SortalError, excerpt
 from sortal.files import MAX_LINE_CHARACTERS, Lines
 from sortal.formats.rows import attempt
 from sortal.formats.tokens import plain_token, record_from_tokens
+from sortal.progress import log
 from sortal.records import Record, Row, check_record
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{|\]|$))')
@@ -43,6 +44,7 @@ class _OpenEntity(TypedDict):
 
 
 class _LinkedSpans(TypedDict):
+    text: str
     index: list[tuple[int, int]]
     wikipedia_titles: list[str]
 
@@ -170,6 +172,13 @@ def _from_linked_spans(value: dict[str, Any]) -> Record:
     spans, titles = value.pop("index"), value.pop("wikipedia_titles")
     if len(spans) != len(titles):
         raise SortalError(f"there are {len(spans)} spans, but {len(titles)} titles.")
+    # A few published articles have shifted offsets. One span past the text discredits them all.
+    if any(end > len(value["text"]) for _, end in spans):
+        log.warning(
+            f"Links left out of {excerpt(value.get('id', value['text']))}, "
+            f"whose offsets run past its text: {len(spans):,}."
+        )
+        spans, titles = [], []
     mentions = [
         {"start": start, "end": end, "entity": title}
         for (start, end), title in zip(spans, titles, strict=True)

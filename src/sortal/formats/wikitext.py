@@ -35,7 +35,7 @@ class Renderer:
     def paragraphs(self, source: str) -> Iterator[tuple[str, list[Link]]]:
         code = mwparserfromhell.parse(_OPAQUE.sub("", source), skip_style_tags=True)
         for block in re.split(r"\n\s*\n", self._render(code)):
-            text, links = _unmark(" ".join(_EMPTIED_BRACKETS.sub("", block).split()))
+            text, links = _unmark(" ".join(_EMPTIED_BRACKETS.sub("", block).split()).lstrip(":; "))
             if _LEFTOVER.search(text) or _OPEN in text or _CLOSE in text:
                 self.broken += 1
             elif any(map(str.isalpha, text)):
