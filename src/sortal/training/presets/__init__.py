@@ -112,7 +112,7 @@ def _read_preset(preset: PathLike) -> dict[str, Any]:
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in table.items():
         if isinstance(value, dict) and "low" not in value:
             values |= _dotted(value, f"{prefix}{key}.")
