@@ -9,7 +9,14 @@ from support import ROOT
 
 def test_the_demo_types_one_name_two_ways():
     environment = os.path.dirname(os.path.dirname(sys.executable))
-    make = ["make", "demo", f"VENV={environment}", f"--assume-old={environment}/ready"]
+    make = [
+        "make",
+        "--silent",
+        "--no-print-directory",
+        "demo",
+        f"VENV={environment}",
+        f"--assume-old={environment}/ready",
+    ]
     shown = subprocess.run(make, cwd=ROOT, capture_output=True, text=True, check=True)
     assert "A cloze teacher reads" in shown.stderr
     assert [line[48:] for line in shown.stdout.splitlines()[-6:]] == [
