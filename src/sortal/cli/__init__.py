@@ -4,7 +4,8 @@ import logging
 import signal
 import sys
 
-from sortal.cli.commands import app
+from sortal.cli import commands  # noqa: F401
+from sortal.cli.options import app
 from sortal.errors import SortalError
 
 

@@ -1,0 +1,1 @@
+"""Sortal inside other software: an HTTP server, spaCy and Ray."""
