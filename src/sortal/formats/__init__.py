@@ -19,14 +19,18 @@ from sortal.files import (
 )
 from sortal.formats import (
     conll,
+    conll_writer,
     conllu,
     csv_records,
+    csv_writer,
     json_records,
     mediawiki,
     nfetc,
     text,
     wikiextractor,
 )
+from sortal.formats.escapes import for_terminal
+from sortal.formats.flattening import Losses
 from sortal.formats.rows import attempt
 from sortal.records import Record, Row, check_record
 
@@ -45,6 +49,8 @@ FORMATS = {
     "text": text,
 }
 _BY_SUFFIX = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".conll": "conll"}
+# Besides JSON. Each is written by default to a file that has its name as the suffix.
+_WRITERS = {"csv": csv_writer.encode, "conll": conll_writer.encode}
 _OPENING_LINES = 50
 _OPENING_CHARACTERS = 100_000
 
@@ -72,14 +78,43 @@ def read_rows(source: Source, *, format: str | None = None) -> Iterator[Row]:
             yield attempt(f"record {number}", check_record, item)
 
 
-def write(records: Iterable[Record], path: PathLike) -> int:
-    """Write JSON Lines, all or nothing, and return how many. "-" is standard output."""
-    encode, count = msgspec.json.Encoder().encode, 0
-    with open_output(path) as stream:
+def write(records: Iterable[Record], path: PathLike, *, format: str | None = None) -> int:
+    """Write records, all or nothing, and return how many there were. "-" is standard output.
+
+    format: json, csv or conll. By default the path's suffix decides, and any other gives JSON
+    Lines. What CSV or CoNLL cannot hold is counted in a warning.
+    """
+    format, count, losses = _output_format(path, format), 0, Losses()
+
+    def counted() -> Iterator[Record]:
+        nonlocal count
         for record in records:
-            stream.write(encode(record) + b"\n")
             count += 1
+            yield record
+
+    if format == "json":
+        encode = msgspec.json.Encoder().encode
+        pieces = (encode(record) + b"\n" for record in counted())
+    else:
+        pieces = (piece.encode() for piece in _WRITERS[format](read(counted()), losses))
+    with open_output(path) as stream:
+        if stream.isatty():
+            pieces = (for_terminal(piece.decode()).encode() for piece in pieces)
+        for piece in pieces:
+            stream.write(piece)
+    losses.report()
     return count
+
+
+def _output_format(path: PathLike, format: str | None) -> str:
+    if format is None:
+        return suffix if (suffix := plain_suffix(path)[1:]) in _WRITERS else "json"
+    if format not in (names := ["json", *_WRITERS]):
+        raise SortalError(
+            f'Sortal cannot write the format "{format}".{suggestion(format, names)}\n'
+            f"It writes {', '.join(names)}."
+        )
+    return format
 
 
 def _read_file(path: PathLike, format: str | None) -> Iterator[Row]:

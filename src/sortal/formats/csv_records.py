@@ -2,14 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from sortal.errors import SortalError, excerpt
 from sortal.files import Lines
+from sortal.formats.escapes import unguard_cell
 from sortal.formats.rows import attempt
 from sortal.formats.table import Layout, named_cells, peek, read_cells, split_types
 from sortal.records import Record, Row, check_record
+
+# A table with all of these is one that Sortal wrote, so its cells are guarded against formulas.
+WRITTEN_COLUMNS = ("text", "mention", "start", "end", "types", "type_score", "text_offset")
 
 _LAYOUT = Layout(
     {
@@ -37,8 +44,23 @@ def read(lines: Lines, name: str) -> Iterator[Row]:
             'It needs "text", then "mention" or "start" and "end", and optionally "types".'
         )
     body = islice(lines, header.position + 1, None)
+    is_guarded = set(WRITTEN_COLUMNS) <= set(header.columns)
     for number, cells in read_cells(body, header.separator, name):
-        yield attempt(f"{name}, line {number}", _parse, header.columns, cells)
+        plain = list(map(unguard_cell, cells)) if is_guarded else cells
+        yield attempt(f"{name}, line {number}", _parse, header.columns, plain)
+
+
+def join_types(types: list[str]) -> str:
+    """Between bars, or as a JSON list where there are none or a name would be split."""
+    joined = "|".join(types)
+    return joined if types and _types(joined) == types else msgspec.json.encode(types).decode()
+
+
+def _types(cell: str) -> list[str]:
+    if cell.startswith('["'):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(cell, type=list[str])
+    return split_types(cell)
 
 
 def _parse(columns: list[str], cells: list[str]) -> Record:
@@ -52,8 +74,8 @@ def _parse(columns: list[str], cells: list[str]) -> Record:
     first = _offset(start) if start else _find(words, text)
     mention: dict[str, Any] = {"start": first, "end": _offset(end) if end else first + len(words)}
     if types:
-        mention["types"] = split_types(types)
-    if words:
+        mention["types"] = _types(types)
+    if words and words != text[first : mention["end"]].strip():
         check_record({"text": text, "mentions": [mention | {"text": words}]})
     fields = {column: cell for column, cell in row.items() if column}
     return check_record(fields | {"text": text, "mentions": [mention], "partial": True})

@@ -90,7 +90,7 @@ def label(
     if prune_min_count > 1:
         stream = pruner.rare(stream, prune_min_count)
     selected = Selector(summary.counts, cap, outside, OTHER in all_types).select(stream)
-    write(_refusing_nothing(summary.watch(selected), summary, base), output)
+    write(_refusing_nothing(summary.watch(selected), summary, base), output, format="json")
     return summary.figures(all_types - {OTHER}, mapping)
 
 

@@ -12,6 +12,7 @@ from sortal.cli.options import (
     Types,
     app,
 )
+from sortal.cli.output_options import To
 from sortal.files import check_inputs
 
 
@@ -25,7 +26,7 @@ def inspect(
 
 
 @app.command()
-def convert(data: Data, output: Output = "-", format: Format = None) -> None:
-    """Turn a file of any supported format into Sortal records."""
+def convert(data: Data, output: Output = "-", to: To = None, format: Format = None) -> None:
+    """Turn a file of any supported format into Sortal records, CSV or CoNLL."""
     check_inputs(data, output)
-    sortal.write(sortal.read(data, format=format), output)
+    sortal.write(sortal.read(data, format=format), output, format=to)
