@@ -5,12 +5,21 @@ from collections.abc import Iterator
 from queue import Empty, Queue
 from threading import Condition, Thread
 
+from sortal.files import STANDARD_STREAM, display_name, read_lines
+from sortal.formats import json_records, text
 from sortal.inference.typer import Typer
 from sortal.records import Record, Row
 
 _PAUSE_SECONDS = 0.05
 _CHARACTERS_AHEAD = 500_000
 _CHARACTERS_A_RECORD = 100  # what even an empty record counts as
+
+
+def keyboard_rows() -> Iterator[Row]:
+    """A record for each line that is typed, be it JSON or text, with no wait for a second line."""
+    for number, line in read_lines(STANDARD_STREAM):
+        format = json_records if json_records.recognises([line]) else text
+        yield from format.read(iter([(number, line)]), display_name(STANDARD_STREAM))
 
 
 def predict_as_they_come(typer: Typer, rows: Iterator[Row]) -> Iterator[Record]:
