@@ -34,12 +34,21 @@ def _is_any(initials: Array, characters: str) -> Array:
     return np.isin(initials, [ord(character) for character in characters], kind="sort")
 
 
-class CapitalsReader:
-    """Learns which words are common from the text that it has seen, in a table of fixed size."""
+def no_word_counts() -> Array:
+    """(2, buckets): how often words stand in lower case, and capitalised inside a sentence."""
+    return np.zeros((2, 1 << _BUCKET_BITS), dtype=np.int64)
 
-    def __init__(self) -> None:
-        self.in_lower_case = np.zeros(1 << _BUCKET_BITS, dtype=np.int64)
-        self.capitalised = np.zeros(1 << _BUCKET_BITS, dtype=np.int64)
+
+class CapitalsReader:
+    """Learns which words are common from the text that it has seen, in a table of fixed size.
+
+    Given the `word_counts` of a whole corpus, it goes by those alone.
+    """
+
+    def __init__(self, word_counts: Array | None = None) -> None:
+        self.learns = word_counts is None
+        self.word_counts = no_word_counts() if word_counts is None else word_counts
+        self.in_lower_case, self.capitalised = self.word_counts
         self.lists = np.zeros(1 << _BUCKET_BITS, dtype=np.uint8)
         self.listed_word = np.zeros(1 << _BUCKET_BITS, dtype=np.uint64)
         for flag, words in {
@@ -73,8 +82,9 @@ class CapitalsReader:
             opens |= _before(opens & quote)
         opens |= _before(_is_any(tokens.initial, '"“')) & touches
 
-        np.add.at(self.in_lower_case, buckets[~capital], 1)
-        np.add.at(self.capitalised, buckets[capital & ~opens], 1)
+        if self.learns:
+            np.add.at(self.in_lower_case, buckets[~capital], 1)
+            np.add.at(self.capitalised, buckets[capital & ~opens], 1)
         lower, upper = np.zeros((2, len(capital)), dtype=np.int64)
         lower[capital] = self.in_lower_case[buckets[capital]]
         upper[capital] = self.capitalised[buckets[capital]]

@@ -21,11 +21,21 @@ _LONGEST_UNKNOWN_NAME = 10  # tokens
 _Candidate = tuple[int, int, int, int]
 
 
+def count_words(records: Iterable[Record]) -> Array:
+    """The word counts that a `CapitalsReader` has after these records. Those of parts add up."""
+    reader = CapitalsReader()
+    for chunk in in_chunks(records, _CHUNK_CHARACTERS):
+        reader.read(tokenize(SEPARATOR.join(record["text"] for record in chunk)))
+    return reader.word_counts
+
+
 class Matcher:
     """Labels each record's given mentions, and the names in the rest of its text."""
 
-    def __init__(self, kb: KnowledgeBase, counts: Counter[str]) -> None:
-        self.kb, self.counts, self.capitals = kb, counts, CapitalsReader()
+    def __init__(
+        self, kb: KnowledgeBase, counts: Counter[str], capitals: CapitalsReader | None = None
+    ) -> None:
+        self.kb, self.counts, self.capitals = kb, counts, capitals or CapitalsReader()
         self.document: object = None
         self.surnames: dict[str, tuple[frozenset[str], str | None]] = {}
 

@@ -1,7 +1,8 @@
 """`label`: the steps from a corpus and a knowledge base to training records, in order."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from sortal.errors import SortalError, listing
@@ -9,13 +10,13 @@ from sortal.files import STANDARD_STREAM, PathLike, check_inputs
 from sortal.formats import Source, read, write
 from sortal.formats.types_file import TypesSource, read_taxonomy
 from sortal.inference.typer import load
-from sortal.labeling.head_words import add_definitions, add_head_words
+from sortal.labeling.head_words import add_definitions
 from sortal.labeling.kb import KnowledgeBase
 from sortal.labeling.kb.reading import read_knowledge_base
-from sortal.labeling.matching import Matcher
+from sortal.labeling.labels import Labelled
 from sortal.labeling.parses import Parser
-from sortal.labeling.pruning import Pruner
 from sortal.labeling.selection import Selector
+from sortal.labeling.steps import Steps
 from sortal.labeling.summary import Summary
 from sortal.labeling.type_map import TypeMap
 from sortal.progress import progress_bar
@@ -40,6 +41,7 @@ def label(
     prune_min_count: int = 1,
     language: str = "en",
     format: str | None = None,
+    spread: Callable[[Steps, Counter[str]], Iterable[Labelled]] | None = None,
 ) -> dict[str, Any]:
     """Write the corpus's records that hold a mention, with candidate types, and return a summary.
 
@@ -49,6 +51,7 @@ def label(
     outside: also mark names that the knowledge base lacks, as of no type.
     head_words, definitions: also label by nouns, with given parses or the spaCy pipeline `parser`.
     prune_*: the rules of Gillick et al. 2014; `prune_coarse` is a model folder.
+    spread: runs the steps over the corpus in place of this process, as Ray does.
     """
     bases = [kb] if isinstance(kb, str | os.PathLike) else list(kb)
     if not (bases or head_words or definitions):
@@ -57,7 +60,7 @@ def label(
         raise SortalError("nouns need --types or --type-map, to say which of them name a type.")
     if cap < 0:
         raise SortalError(f"the cap cannot be {cap}. Give a count, or 0 for no cap.")
-    if definitions and not isinstance(corpus, str | os.PathLike):
+    if definitions and not spread and not isinstance(corpus, str | os.PathLike):
         corpus = list(corpus)  # it is read twice
     _check_files(corpus, [*bases, type_map, types], output, read_twice=definitions)
 
@@ -79,16 +82,20 @@ def label(
     )
     all_types = with_ancestors(listed.types if listed else base.types)
 
-    records = _with_progress(read(corpus, format=format), "Labelling")
-    stream, pruner = Matcher(base, summary.counts).label(records), Pruner(summary.counts)
-    if head_words:
-        stream = add_head_words(stream, nouns, mapping)
-    if coarse_model:
-        stream = pruner.coarse(stream, coarse_model, all_types)
-    if prune_siblings:
-        stream = pruner.siblings(stream)
-    if prune_min_count > 1:
-        stream = pruner.rare(stream, prune_min_count)
+    steps = Steps(
+        base=base,
+        mapping=mapping,
+        all_types=all_types,
+        nouns=nouns if head_words else None,
+        coarse_model=coarse_model,
+        prune_siblings=prune_siblings,
+        prune_min_count=prune_min_count,
+    )
+    if spread:
+        stream = spread(steps, summary.counts)
+    else:
+        records = _with_progress(read(corpus, format=format), "Labelling")
+        stream = steps.run(records, summary.counts)
     selected = Selector(summary.counts, cap, outside, OTHER in all_types).select(stream)
     write(_refusing_nothing(summary.watch(selected), summary, base), output, format="json")
     return summary.figures(all_types - {OTHER}, mapping)

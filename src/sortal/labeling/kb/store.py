@@ -3,8 +3,8 @@
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 import numpy as np
@@ -31,7 +31,11 @@ class KnowledgeBase:
         self._set_numbers: dict[tuple[str, ...], int] = {}
         self._sets: list[tuple[str, ...]] = []
         self._types: list[frozenset[str]] = []
-        self.named = lru_cache(maxsize=1 << 16)(self._named)
+
+    @cached_property
+    def named(self) -> Callable[[int], Found]:
+        """Made on first use, since a cache cannot be sent to a worker."""
+        return lru_cache(maxsize=1 << 16)(self._named)
 
     def add(
         self, identity: str, names: Iterable[str], classes: Iterable[str], title: str = ""
