@@ -5,21 +5,20 @@ import shutil
 
 import numpy as np
 import pytest
-from safetensors.torch import load_file
 from support import QUICK, marked, spans, toy_records
 
 import sortal
 from sortal.inference.decoding import TreeDecoder
 from sortal.inference.passages import run_in_batches
 from sortal.modeling import encoders
-from sortal.modeling.network import Network
 from sortal.modeling.tensors import on_arrays
 from sortal.taxonomy import lineage
-from sortal.training.assembly import make_encoder
+from sortal.training.assembly import continued
 
 ENCODERS = [
     ("span", "bert"),
     ("span", "roberta"),
+    ("static", "bert"),
     ("cloze", "bert"),
     ("cloze", "roberta"),
     ("nfetc", "glove"),
@@ -55,6 +54,7 @@ def folder(request, tmp_path_factory):
     kind, family = request.param
     path = tmp_path_factory.mktemp(kind) / "model"
     settings = QUICK | {"encoder.kind": kind, "encoder.lstm_size": 16, "training.epochs": 40}
+    settings |= {"encoder.static_size": 32}
     sortal.train(toy_records(), path, encoder=request.getfixturevalue(family), settings=settings)
     return path
 
@@ -77,7 +77,11 @@ def assert_same(found, expected):
 
 
 def test_every_kind_is_listed():
-    assert {kind for kind, _ in ENCODERS} == {*encoders.ON_TRANSFORMERS, *encoders.ON_WORD_VECTORS}
+    assert {kind for kind, _ in ENCODERS} == {
+        "static",
+        *encoders.ON_TRANSFORMERS,
+        *encoders.ON_WORD_VECTORS,
+    }
 
 
 def test_it_overfits_leaves_parents_and_none(typer):
@@ -92,10 +96,9 @@ def test_a_moved_folder_gives_the_same_answers(folder, typer, tmp_path):
     assert mentions(moved, toy_records()) == mentions(typer, toy_records())
 
 
-def test_onnx_agrees_with_pytorch(folder, typer):
-    settings = typer.manifest.settings
-    network = Network(make_encoder(settings.encoder), typer.taxonomy, settings.head)
-    network.load_state_dict(load_file(folder / "weights.safetensors"))
+def test_onnx_agrees_with_pytorch(folder):
+    typer = sortal.load(folder, int8=False)
+    network = continued(folder, typer.taxonomy, typer.manifest.settings)
     records, reader = [*toy_records(), *AWKWARD.values()], network.encoder.reader
     logits = run_in_batches(on_arrays(network), reader.passages(records), reader.pad_id)
     assert np.isfinite(logits).all()

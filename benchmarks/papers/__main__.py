@@ -34,6 +34,7 @@ def main():
     add("--other-seeds", type=int, help="for the other rows, if fewer")
     add("--clsc", default="clsc-bbn", choices=["clsc-bbn", "clsc-ontonotes"])
     add("--ancestor-weight", type=float, default=0.4, help="for the rows with hierarchy")
+    add("--rows", default="", metavar="PATTERN", help="only these rows of table-1")
     add("--trials", type=int, default=20, help="for each objective in `tuned`")
     add("--tune-share", type=float, default=1, help="of the clean mentions, for `tuned`")
     add("--choi", default="choi", choices=["choi", "choi-ontonotes"])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 from functools import partial
 
@@ -47,7 +48,8 @@ def table_1(base, options, runner):
             variant = run.but({"objective.ancestor_weight": weight})
             groups[f"{name}{hierarchy}, clean"] = seeded(variant.but(CLEAN_ONLY), seeds)
             groups[f"{name}{hierarchy}, +noisy"] = seeded(variant, seeds)
-    return score_table(runner.results(groups))
+    wanted = {name: runs for name, runs in groups.items() if re.search(options.rows, name)}
+    return score_table(runner.results(wanted))
 
 
 def table_3(base, options, runner):

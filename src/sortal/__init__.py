@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from sortal.evaluation.scoring import evaluate
     from sortal.formats import read, write
     from sortal.inference.typer import Typer, load
+    from sortal.labeling.cleaning import clean
     from sortal.labeling.run import label
     from sortal.records import Mention, Record
+    from sortal.training.distillation import distill
     from sortal.training.run import train
     from sortal.training.tuning import tune
 
@@ -20,6 +22,8 @@ __all__ = [
     "Record",
     "SortalError",
     "Typer",
+    "clean",
+    "distill",
     "evaluate",
     "inspect",
     "label",
@@ -35,6 +39,8 @@ _HOMES = {
     "Mention": "records",
     "Record": "records",
     "Typer": "inference.typer",
+    "clean": "labeling.cleaning",
+    "distill": "training.distillation",
     "evaluate": "evaluation.scoring",
     "inspect": "evaluation.inspection",
     "label": "labeling.run",

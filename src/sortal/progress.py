@@ -17,6 +17,7 @@ def progress_bar(description: str, unit: str, total: int | None = None, done: in
         unit=f" {unit}",
         total=total,
         initial=done,
+        disable=log.level >= logging.ERROR,
         delay=1,
         mininterval=interval,
         maxinterval=60,

@@ -14,6 +14,8 @@ MAX_TEXT_CHARACTERS = 5_000_000
 OUTSIDE = "outside"
 OTHER = "/other"
 
+GOLD = "gold"  # the source of a mention whose types are right
+
 _CHUNK_RECORDS = 1024
 
 Span = tuple[int, int]

@@ -17,11 +17,15 @@ class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class EncoderSettings(_Section, frozen=True):
-    kind: Literal["span", "cloze", "nfetc", "attentive", "choi"] = "span"
+    kind: Literal["span", "cloze", "static", "nfetc", "attentive", "choi"] = "span"
     name: str = "sentence-transformers/all-MiniLM-L6-v2"
     window: Window = 128
     template: str = _TEMPLATE
     dropout: Rate = 0.0
+    int8: bool = True
+    # For the static encoder:
+    static_size: Count = 192
+    static_layers: Count = 2
     # For the encoders on word vectors:
     frequent_words: Count = 100_000
     context_words: Count = 10
@@ -31,7 +35,6 @@ class EncoderSettings(_Section, frozen=True):
     lstm_size: Count = 100
     attention_size: Count = 100
     output_dropout: Rate = 0.0
-    int8: bool = False
 
 
 class HeadSettings(_Section, frozen=True):
@@ -41,6 +44,8 @@ class HeadSettings(_Section, frozen=True):
     batch_norm: bool = False
     likeliest: bool = False
     granularities: tuple[Count, ...] = ()
+    positive_weight: Annotated[float, Meta(gt=0)] = 1.0
+    finds_mentions: bool = True
 
 
 class ObjectiveSettings(_Section, frozen=True):
@@ -78,6 +83,7 @@ class TrainingSettings(_Section, frozen=True):
     warmup: Rate = 0.06
     dev_checks: Count = 4
     dev_metric: Literal["strict_accuracy", "macro_f1"] = "strict_accuracy"
+    calibrate: bool = True
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     checkpoint_seconds: Amount = 60
 

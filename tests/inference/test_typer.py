@@ -58,7 +58,6 @@ def test_an_endless_input_is_read_only_as_needed(model):
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        ([{"text": "Reagan won."}], "record 1: no mentions are marked"),
         ([marked("[a]"), marked("[a] \ud800")], "record 2: character 2"),
         (marked("[a]"), "Pass a list of records"),
     ],
@@ -68,7 +67,7 @@ def test_bad_records(model, records, message):
         list(sortal.load(model).predict(records))
 
 
-@pytest.mark.parametrize("name", ["sortal.json", "model.onnx", "tokenizer.json"])
+@pytest.mark.parametrize("name", ["sortal.json", "model-int8.onnx", "head.onnx", "tokenizer.json"])
 def test_a_damaged_folder_is_named(model, tmp_path, name):
     path = shutil.copytree(model, tmp_path / "copy") / name
     path.write_bytes(path.read_bytes()[:100])

@@ -13,6 +13,8 @@ from sortal import SortalError
 from sortal.inference.passages import Passage
 from sortal.settings import TrainingSettings
 from sortal.training.batching import Batches
+from sortal.training.corpus import Corpus
+from sortal.training.examples import Example
 from sortal.training.presets import load_settings, load_space, preset_names
 
 SMALL = {
@@ -28,7 +30,10 @@ TYPED = [record for record in toy_records() if record["mentions"][0]["types"]]
 ORDERED = ["/person", "/location", "/person/actor", "/person/politician", "/location/city"]
 
 
-@pytest.mark.parametrize("preset", sorted(set(preset_names()) - {"default", "cloze"}))
+@pytest.mark.parametrize(
+    "preset",
+    sorted(set(preset_names()) - {"default", "cloze", "accurate", "fast", "names", "ultra-fine"}),
+)
 def test_each_preset_learns_exports_and_knows_words_beyond_its_data(glove, tmp_path, preset):
     settings = SMALL | ({"head.granularities": "2"} if preset == "choi" else {})
     typer = sortal.train(
@@ -80,16 +85,8 @@ def test_table_4():
 
 
 def test_int8_is_close_to_fp32_and_independent_of_the_batch(glove, tmp_path):
-    exact, rounded = (
-        sortal.train(
-            TYPED,
-            tmp_path / str(it),
-            preset="clsc-bbn",
-            encoder=glove,
-            settings=SMALL | {"encoder.int8": it},
-        )
-        for it in (False, True)
-    )
+    rounded = sortal.train(TYPED, tmp_path, preset="clsc-bbn", encoder=glove, settings=SMALL)
+    exact = sortal.load(tmp_path, int8=False)
     expected, together = exact.vectors(TYPED), rounded.vectors(TYPED)
     assert 0 < np.linalg.norm(together - expected) < 0.03 * np.linalg.norm(expected)
     alone = np.concatenate([rounded.vectors([record]) for record in TYPED])
@@ -97,12 +94,17 @@ def test_int8_is_close_to_fp32_and_independent_of_the_batch(glove, tmp_path):
 
 
 def test_each_source_gives_an_equal_batch():
+    def prepare(records):
+        return [Example(Passage([0], [], []), it["mentions"]) for it in records]
+
     small, large = (
-        [Passage([source], [], [it]) for it in range(n)] for source, n in enumerate((3, 40))
+        Corpus({"text": "", "mentions": [(source, it)]} for it in range(n))
+        for source, n in enumerate((3, 40))
     )
-    batches = list(Batches([small, large], TrainingSettings(batch_size=4, steps=10)))
-    assert all(Counter(it.ids[0] for it in batch) == {0: 4, 1: 4} for batch in batches)
-    assert len({it.mentions[0] for batch in batches for it in batch if it.ids[0]}) == 40
+    batches = Batches([small, large], prepare, TrainingSettings(batch_size=4, steps=10))
+    drawn = [[tuple(example.mentions[0]) for example in batch] for batch in batches]
+    assert all(Counter(source for source, _ in batch) == {0: 4, 1: 4} for batch in drawn)
+    assert len({it for batch in drawn for source, it in batch if source}) == 40
 
 
 def test_sources_are_files_and_what_is_left_out_is_counted(glove, tmp_path, caplog):

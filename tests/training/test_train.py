@@ -9,6 +9,7 @@ from support import FRAMES, NAMES, QUICK, as_options, command, marked, run, save
 
 import sortal
 from sortal import SortalError
+from sortal.training.corpus import Corpus
 from sortal.training.data import hold_out
 from sortal.training.presets import load_settings, preset_names
 
@@ -102,7 +103,8 @@ def test_without_dev_a_part_is_held_out_and_explained(bert, tmp_path, caplog):
 def test_holding_out_keeps_twins_together_and_rare_types_in_training():
     records = [marked(f"[a] {number % 150}", "common") for number in range(300)]
     rare = [marked(f"[b] {number}", f"rare{number}") for number in range(100)]
-    kept, held = hold_out(records + rare)
+    kept, held = hold_out(Corpus(records + rare))
+    kept = list(kept)
     assert (len(kept), len(held)) == (380, 20)
     assert not {it["text"] for it in kept} & {it["text"] for it in held}
     assert all(record in kept for record in rare)

@@ -26,8 +26,12 @@ Types = Annotated[
 Format = Annotated[
     str | None, Option(metavar="NAME", help="The input's format, if it is not recognised.")
 ]
+MinConfidence = Annotated[
+    float, Option(metavar="P", help="Back off to the parent, or to no type, below this score.")
+]
+Seed = Annotated[int | None, Option(metavar="N", help="The random seed.")]
 AsJson = Annotated[bool, Option("--json", help="Write JSON.")]
-Preset = Annotated[str, Option(metavar="NAME", help="A built-in preset or a TOML file.")]
+Preset = Annotated[str | None, Option(metavar="NAME", help="A built-in preset or a TOML file.")]
 Encoder = Annotated[
     str | None,
     Option(metavar="NAME", help="A Hugging Face encoder, or word vectors for a paper's preset."),

@@ -27,6 +27,34 @@ def _percent(share: float) -> str:
     return f"{100 * share:.1f}"
 
 
+def _breakdown(title: str, rows: dict[str, Any]) -> str:
+    body = [
+        [name, *(_percent(row[it]) for it in ("precision", "recall", "f1")), f"{row['gold']:,}"]
+        for name, row in rows.items()
+    ]
+    return _table([[title, "Precision", "Recall", "F1", "Gold"], *body])
+
+
+def finding(figures: dict[str, Any]) -> str:
+    rows = {"Spans": figures["spans"], "Spans and types": figures["spans_and_types"]}
+    false = f"{figures['finds_in_them']:,} in {figures['records_without_mentions']:,}"
+    return f"{_breakdown('Found', rows)}\n\nFinds in records that have no mention: {false}."
+
+
+def cleaning(found: dict[str, Any]) -> str:
+    rows = [
+        [
+            f"{it['doubt']:.2f}",
+            *((it[key] or ["none"])[-1] for key in ("types", "predicted")),
+            f"{it['where']}: {it['before']}[{it['text']}]{it['after']}",
+        ]
+        for it in found["doubtful"]
+    ]
+    ranked = _table([["Doubt", "Label", "Model", "Mention"], *rows], text_columns=(1, 2, 3))
+    counts = [[key.capitalize(), f"{it:,}"] for key, it in found.items() if key != "doubtful"]
+    return f"{ranked}\n\n{_table(counts)}" if rows else _table(counts)
+
+
 def scores(figures: dict[str, Any]) -> str:
     def headline(name: str) -> list[str]:
         return [_percent(figures[name]), " to ".join(map(_percent, figures["intervals"][name]))]
@@ -34,13 +62,6 @@ def scores(figures: dict[str, Any]) -> str:
     def loose(kind: str) -> list[str]:
         sides = [_percent(figures[f"{kind}_{side}"]) for side in ("precision", "recall")]
         return [f"{kind.capitalize()} F1", *headline(f"{kind}_f1"), *sides]
-
-    def breakdown(title: str, rows: dict[str, Any]) -> str:
-        body = [
-            [name, *(_percent(row[it]) for it in ("precision", "recall", "f1")), f"{row['gold']:,}"]
-            for name, row in rows.items()
-        ]
-        return _table([[title, "Precision", "Recall", "F1", "Gold"], *body])
 
     overall = [
         [f"{figures['mentions']:,} mentions", "Score", "95% interval", "Precision", "Recall"],
@@ -50,12 +71,14 @@ def scores(figures: dict[str, Any]) -> str:
     ]
     if figures["mrr"] is not None:
         overall.append(["MRR", f"{figures['mrr']:.3f}", "", "", ""])
-    parts = [breakdown("Type", figures["per_type"]), breakdown("Depth", figures["per_depth"])]
+    if figures["calibration"]:
+        overall.append(["Calibration error", f"{figures['calibration']['error']:.3f}", "", "", ""])
+    parts = [_breakdown("Type", figures["per_type"]), _breakdown("Depth", figures["per_depth"])]
     if figures["per_granularity"]:
-        parts.append(breakdown("Granularity", figures["per_granularity"]))
+        parts.append(_breakdown("Granularity", figures["per_granularity"]))
     if (other := figures["other"])["gold"]:
         accuracy = f"Other: accuracy {_percent(other['accuracy'])} on {other['gold']:,} mentions"
-        parts.append(f"{breakdown('Mentions', {'Typed': figures['typed']})}\n{accuracy}")
+        parts.append(f"{_breakdown('Mentions', {'Typed': figures['typed']})}\n{accuracy}")
     return "\n\n".join([*parts, _table(overall)])
 
 

@@ -93,12 +93,16 @@ class Scorer:
             "intervals": {
                 it: np.quantile(resampled[it], [0.025, 0.975]).tolist() for it in _HEADLINES
             },
-            "per_depth": {str(depth): _row(*by_depth[depth]) for depth in sorted(by_depth)},
-            "per_type": {it: _row(*self._by_type[it]) for it in sorted(self._by_type, key=lineage)},
+            "per_depth": {
+                str(depth): counted_scores(*by_depth[depth]) for depth in sorted(by_depth)
+            },
+            "per_type": {
+                it: counted_scores(*self._by_type[it]) for it in sorted(self._by_type, key=lineage)
+            },
         }
 
 
-def _row(right: int, predicted: int, gold: int) -> dict[str, float]:
+def counted_scores(right: int, predicted: int, gold: int) -> dict[str, float]:
     precision, recall = ratio(right, predicted), ratio(right, gold)
     return {
         "precision": float(precision),

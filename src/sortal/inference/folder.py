@@ -1,23 +1,31 @@
 """The model folder: its files and the manifest that describes them."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from sortal.errors import SortalError
+from sortal.files import PathLike
 from sortal.inference.decoding import Specificity
 from sortal.inference.subwords import Vocabulary
 from sortal.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 MANIFEST = "sortal.json"
 GRAPH = "model.onnx"
+INT8_GRAPH = "model-int8.onnx"
+HEAD_GRAPH = "head.onnx"
 WEIGHTS = "weights.safetensors"
 TOKENIZER = "tokenizer.json"
 ENCODER_CONFIG = "encoder-config.json"
-FILES = (MANIFEST, GRAPH, WEIGHTS, TOKENIZER, ENCODER_CONFIG)
+FILES = (MANIFEST, GRAPH, INT8_GRAPH, HEAD_GRAPH, WEIGHTS, TOKENIZER, ENCODER_CONFIG)
+CARD = "README.md"
+
+_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -29,10 +37,37 @@ class Manifest(msgspec.Struct, kw_only=True):
     descriptions: dict[str, str]
     # How the model came about: the data's hashes, what was chosen and why, the dev scores.
     provenance: dict[str, Any]
+    # Version 1 has GRAPH alone, and does not list it.
+    graphs: tuple[str, ...] = (GRAPH,)
+
+    def graph_files(self, int8: bool) -> list[str]:
+        """The graphs to run, in order."""
+        first = INT8_GRAPH if int8 and INT8_GRAPH in self.graphs else GRAPH
+        return [first, HEAD_GRAPH] if HEAD_GRAPH in self.graphs else [first]
 
 
 class _Version(msgspec.Struct):
     format_version: int
+
+
+def locate(path: PathLike) -> Path:
+    """A folder itself, or the downloaded copy of a Hugging Face repository such as "owner/name".
+
+    A name whose first part is a folder here is a path, so a slip in it is not sent anywhere.
+    """
+    if not isinstance(path, str) or not _REPOSITORY.fullmatch(path):
+        return Path(path)
+    if os.path.exists(path.partition("/")[0]):
+        return Path(path)
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(path, allow_patterns=list(FILES)))
+    except Exception as error:  # of the hub, its HTTP client or the cache
+        raise SortalError(
+            f"{path} is not a folder, and did not download from Hugging Face: "
+            f"{str(error).splitlines()[0]}"
+        ) from None
 
 
 def check_destination(output: Path) -> None:

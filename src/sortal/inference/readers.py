@@ -1,12 +1,13 @@
 """How each kind of encoder reads a text: in shared windows, or in a passage for each mention."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from sortal.errors import SortalError, excerpt
 from sortal.inference.passages import Passage, Reader
-from sortal.inference.subwords import Subwords, Tokenized
+from sortal.inference.subwords import PLAIN, Subwords, Tokenized
 from sortal.records import Record, Span, spans_of
 from sortal.settings import EncoderSettings
 
@@ -18,7 +19,7 @@ _LONG_MENTION = "Mentions too long for the encoder, read by their start"
 def make_reader(settings: EncoderSettings, subwords: Subwords) -> Reader:
     if settings.kind == "cloze":
         return ClozeReader(subwords, settings.window, settings.template)
-    if settings.kind == "span":
+    if settings.kind in ("span", "static"):
         return WindowReader(subwords, settings.window)
     return WordReader(subwords, settings)
 
@@ -31,13 +32,28 @@ def window_for(span: Span, length: int, size: int, capacity: int) -> Span:
     """
     if length <= size:
         return 0, length
-    margin = size // 6
-    stride = size - 2 * margin
+    margin, stride = _grid(size)
     start = min(max(span[0] // stride * stride - margin, 0), length - size)
     end = min(max(start + size, span[1] + margin // 2), length)
     if end - start > capacity:
         start = min(span[0], end - capacity)
     return start, min(end, start + capacity)
+
+
+def _grid(size: int) -> tuple[int, int]:
+    """A window's margin, and the step from one window to the next."""
+    return size // 6, size - size // 6 * 2
+
+
+def _marked(records: Sequence[Record]) -> list[Record]:
+    return [record for record in records if record.get("mentions")]
+
+
+class Tile(NamedTuple):
+    """A window, and the cell of it in which its own mentions start."""
+
+    window: Span
+    cell: Span
 
 
 class WindowReader:
@@ -46,22 +62,37 @@ class WindowReader:
     def __init__(self, subwords: Subwords, window: int) -> None:
         self.subwords, self.window = subwords, min(window, subwords.capacity)
         self.pad_id, self.cuts = subwords.vocabulary.pad_id, Counter[str]()
+        self.edges = [PLAIN] * len(subwords.opening), [PLAIN] * len(subwords.closing)
 
     def passages(self, records: Sequence[Record]) -> list[Passage]:
-        opening, closing = self.subwords.opening, self.subwords.closing
-        passages, numbers = [], count()
-        for text in self.subwords.tokenize(records):
-            windows: dict[Span, Passage] = {}
-            for span in text.spans:
-                start, end = window_for(span, len(text.ids), self.window, self.subwords.capacity)
-                if (start, end) not in windows:
-                    windows[start, end] = Passage(opening + text.ids[start:end] + closing, [], [])
-                    passages.append(windows[start, end])
-                shift = len(opening) - start
-                windows[start, end].spans.append((span[0] + shift, min(span[1], end) + shift))
-                windows[start, end].mentions.append(next(numbers))
-                self.cuts[_LONG_MENTION] += span[1] > end
-        return passages
+        numbers, texts = count(), self.subwords.tokenize(_marked(records))
+        return [it for text in texts for it in self.windows(text, numbers).values()]
+
+    def windows(self, text: Tokenized, numbers: Iterator[int]) -> dict[Span, Passage]:
+        """The passages that hold the text's mentions, by their place in its tokens."""
+        windows: dict[Span, Passage] = {}
+        for span in text.spans:
+            window = window_for(span, len(text.ids), self.window, self.subwords.capacity)
+            if window not in windows:
+                windows[window] = self.passage(text, window)
+            shift = len(self.subwords.opening) - window[0]
+            windows[window].spans.append((span[0] + shift, min(span[1], window[1]) + shift))
+            windows[window].mentions.append(next(numbers))
+            if span[1] > window[1]:
+                self.cuts[_LONG_MENTION] += 1
+        return windows
+
+    def passage(self, text: Tokenized, window: Span) -> Passage:
+        ids = self.subwords.opening + text.ids[window[0] : window[1]] + self.subwords.closing
+        return Passage(ids, [], [], self.edges[0] + text.shapes(*window) + self.edges[1])
+
+    def tiles(self, length: int) -> list[Tile]:
+        """The windows of the grid that cover a text of `length` tokens."""
+        cells: dict[Span, Span] = {}
+        for start in range(0, length, stride := _grid(self.window)[1]):
+            window = window_for((start, start + 1), length, self.window, self.subwords.capacity)
+            cells[window] = cells.get(window, (start,))[0], start + stride
+        return [Tile(*it) for it in cells.items()]
 
 
 class ClozeReader:
@@ -87,7 +118,7 @@ class ClozeReader:
         self.longest_mention = subwords.capacity // 2 // (template.count("{mention}") + 1)
 
     def passages(self, records: Sequence[Record]) -> list[Passage]:
-        spans = (spans_of(record) for record in records if record.get("mentions"))
+        spans = map(spans_of, records := _marked(records))
         fields = [
             self._fields(text, characters, tokens)
             for text, in_characters in zip(self.subwords.tokenize(records), spans, strict=True)
@@ -128,7 +159,7 @@ class WordReader:
 
     def passages(self, records: Sequence[Record]) -> list[Passage]:
         passages: list[Passage] = []
-        for text in self.subwords.tokenize(records):
+        for text in self.subwords.tokenize(_marked(records)):
             for start, end in text.spans:
                 passages.append(self._passage(text, start, end, len(passages)))
         return passages
@@ -156,4 +187,4 @@ class WordReader:
                 ord(it) % LETTER_IDS for it in name[:_MENTION_LETTERS].ljust(_MENTION_LETTERS, "\0")
             ]
         ids = text.ids[start - left : start] + words + text.ids[end : end + right]
-        return Passage(ids, [(left, left + len(words))], [number], letters)
+        return Passage(ids, [(left, left + len(words))], [number], letters=letters)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,6 +13,10 @@ from sortal.records import Record, Span, spans_of
 
 _UNUSUAL_SPACE = re.compile(r"[^\S ]")
 _RECORDS_AT_ONCE = 1024
+_START, _END = itemgetter(0), itemgetter(1)
+
+# A token's shape, which keeps the letter case that a tokenizer may drop.
+PLAIN, CAPITALISED, REST_OF_WORD = SHAPES = range(3)
 
 
 class Vocabulary(Struct, frozen=True):
@@ -27,6 +32,15 @@ class Tokenized(NamedTuple):
     ids: list[int]
     offsets: list[Span]
     spans: list[Span]  # of the mentions, in tokens
+
+    def shapes(self, start: int, end: int) -> list[int]:
+        text = self.text
+        return [
+            REST_OF_WORD
+            if text[at - 1 : at].isalpha() and text[at : at + 1].islower()
+            else text[at : at + 1].isupper()  # CAPITALISED or PLAIN
+            for at, _ in self.offsets[start:end]
+        ]
 
 
 class Subwords:
@@ -47,8 +61,7 @@ class Subwords:
         return [it.ids for it in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
     def tokenize(self, records: Sequence[Record]) -> Iterator[Tokenized]:
-        """Each record that has mentions. Line breaks and tabs count as spaces."""
-        records = [record for record in records if record.get("mentions")]
+        """Line breaks and tabs count as spaces."""
         for first in range(0, len(records), _RECORDS_AT_ONCE):
             some = records[first : first + _RECORDS_AT_ONCE]
             texts = [_UNUSUAL_SPACE.sub(" ", record["text"]) for record in some]
@@ -63,5 +76,5 @@ class Subwords:
 
 def _token_span(offsets: list[Span], span: Span) -> Span:
     """The tokens that overlap a span of characters, or the nearest one where none does."""
-    first = min(bisect_right(offsets, span[0], key=lambda token: token[1]), len(offsets) - 1)
-    return first, max(bisect_left(offsets, span[1], key=lambda token: token[0]), first + 1)
+    first = min(bisect_right(offsets, span[0], key=_END), len(offsets) - 1)
+    return first, max(bisect_left(offsets, span[1], key=_START), first + 1)

@@ -20,10 +20,12 @@ _LOCK = "running.lock"
 class Checkpoints:
     """Named sets of tensors. One that other data or settings made is never loaded."""
 
-    def __init__(self, folder: Path, fingerprint: str) -> None:
-        self.folder, self.fingerprint = folder, fingerprint
+    def __init__(self, folder: Path, fingerprint: str, writes: bool = True) -> None:
+        self.folder, self.fingerprint, self.writes = folder, fingerprint, writes
 
     def save(self, name: str, tensors: Mapping[str, Tensor], note: str = "") -> None:
+        if not self.writes:
+            return
         with replacing(self._path(name)) as scratch:
             contiguous = {key: tensor.contiguous() for key, tensor in tensors.items()}
             try:
@@ -47,9 +49,15 @@ class Checkpoints:
 
 
 @contextmanager
-def checkpoints_for(output: Path, fingerprint: str) -> Iterator[Checkpoints]:
-    """OUTPUT.checkpoint, held against a second run and removed when this one succeeds."""
+def checkpoints_for(output: Path, fingerprint: str, is_main: bool) -> Iterator[Checkpoints]:
+    """OUTPUT.checkpoint, held against a second run and removed when this one succeeds.
+
+    Of a run's several processes, only the main one writes.
+    """
     folder = output.with_name(f"{output.name}.checkpoint")
+    if not is_main:
+        yield Checkpoints(folder, fingerprint, writes=False)
+        return
     folder.mkdir(parents=True, exist_ok=True)
     if any(_is_foreign(path) for path in folder.iterdir()):
         raise SortalError(f"{folder} is needed for checkpoints, but holds other files. Move it.")

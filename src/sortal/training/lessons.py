@@ -1,89 +1,101 @@
 """Lessons: what the loop should teach a network about each mention."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from sortal.errors import listing
+from sortal.inference.passages import Array
 from sortal.modeling.network import Outputs
 from sortal.modeling.objectives import Objective
 from sortal.modeling.objectives.binary import binary_loss
 from sortal.modeling.objectives.candidates import IMPOSSIBLE
 from sortal.progress import log
-from sortal.records import Record
+from sortal.records import Mention
 from sortal.settings import HeadSettings, ObjectiveSettings
 from sortal.taxonomy import Taxonomy, with_ancestors
-from sortal.training.data import mentions_of
+
+_LIKELIEST_CLASSES = 32
 
 
 class Lesson(Protocol):
-    records: list[Record]
-
-    def loss(self, outputs: Outputs, mentions: Sequence[int]) -> Tensor:
-        """The loss of a batch that holds the mentions with these numbers."""
+    def loss(self, outputs: Outputs, mentions: Sequence[Mention]) -> Tensor:
+        """The loss of a batch that holds these mentions."""
 
 
 class CandidateLesson:
-    """Learn from each mention's candidate set, by the chosen objective."""
+    """Learn from each mention's candidate set, by the chosen objective.
 
-    def __init__(
-        self,
-        records: list[Record],
-        taxonomy: Taxonomy,
-        settings: ObjectiveSettings,
-        knows_names: bool,
-    ) -> None:
-        self.records, self.objective = records, Objective(settings, taxonomy)
-        self.classes = [taxonomy.candidate_classes(it["types"]) for it in mentions_of(records)]
-        seen = with_ancestors({name for it in mentions_of(records) for name in it["types"]})
-        unseen = [name for name in taxonomy.types if knows_names and name not in seen]
-        # A type with no examples sits out of the softmax, which would only ever push it down.
+    Types in `unseen` have no examples. They sit out of the softmax, which would only ever push
+    them down.
+    """
+
+    def __init__(self, taxonomy: Taxonomy, settings: ObjectiveSettings, unseen: list[str]) -> None:
+        self.taxonomy, self.objective = taxonomy, Objective(settings, taxonomy)
         self.sits_out = torch.zeros(taxonomy.class_count, dtype=torch.bool)
         self.sits_out[[taxonomy.class_of[name] for name in unseen]] = True
         if unseen:
-            log.warning(f"Types with no examples, known by their names alone: {listing(unseen)}.")
+            log.warning(f"Types with no examples, left as the model knows them: {listing(unseen)}.")
 
-    def loss(self, outputs: Outputs, mentions: Sequence[int]) -> Tensor:
+    def loss(self, outputs: Outputs, mentions: Sequence[Mention]) -> Tensor:
         device = outputs.logits.device
-        candidates = _marks(outputs.logits, [self.classes[number] for number in mentions])
+        classes = [self.taxonomy.candidate_classes(it["types"]) for it in mentions]
         logits = outputs.logits.masked_fill(self.sits_out.to(device), IMPOSSIBLE)
-        loss: Tensor = self.objective.to(device)(Outputs(outputs.vectors, logits), candidates)
+        loss: Tensor = self.objective.to(device)(
+            Outputs(outputs.vectors, logits), marks(logits, classes)
+        )
         return loss
 
 
+def attach_beliefs(mentions: Iterable[Any], probabilities: Array) -> None:
+    """Note on each mention its likeliest classes under a teacher: (mentions, classes)."""
+    most = min(_LIKELIEST_CLASSES, probabilities.shape[1])
+    classes = np.argpartition(-probabilities, most - 1, axis=1)[:, :most]
+    values = np.take_along_axis(probabilities, classes, axis=1).astype(np.float64).round(4)
+    for mention, *belief in zip(mentions, classes.tolist(), values.tolist(), strict=True):
+        mention["beliefs"] = belief
+
+
 class TaughtLesson:
-    """Learn a teacher's probabilities, which are (mentions, classes)."""
+    """Learn the probabilities that `attach_beliefs` noted."""
 
-    def __init__(self, records: list[Record], beliefs: Tensor) -> None:
-        self.records, self.beliefs = records, beliefs
+    def __init__(self, settings: HeadSettings) -> None:
+        self.is_tree = settings.kind == "tree"
 
-    def loss(self, outputs: Outputs, mentions: Sequence[int]) -> Tensor:
-        targets = self.beliefs[list(mentions)].to(outputs.logits.device)
-        return torch.nn.functional.cross_entropy(outputs.logits, targets)
+    def loss(self, outputs: Outputs, mentions: Sequence[Any]) -> Tensor:
+        logits = outputs.logits
+        classes, values = zip(*(it["beliefs"] for it in mentions), strict=True)
+        places = torch.tensor(classes, device=logits.device)
+        targets = torch.zeros_like(logits).scatter_(1, places, logits.new_tensor(values))
+        if self.is_tree:
+            return nn.functional.cross_entropy(logits, targets)
+        summed = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+        return summed / len(logits)
 
 
 class SetLesson:
     """Learn that each of a mention's types holds, ancestors included."""
 
-    def __init__(self, records: list[Record], taxonomy: Taxonomy, settings: HeadSettings) -> None:
-        def classes(names: Iterable[str]) -> list[int]:
-            return [taxonomy.class_of[name] for name in names]
-
-        self.records = records
-        self.classes = [classes(with_ancestors(it["types"])) for it in mentions_of(records)]
+    def __init__(self, taxonomy: Taxonomy, settings: HeadSettings) -> None:
+        self.class_of, self.positive_weight = taxonomy.class_of, settings.positive_weight
         groups = taxonomy.granularities(settings.granularities)
-        self.granularities = [torch.tensor(classes(group)) for group in groups]
+        self.granularities = [torch.tensor(self._classes(group)) for group in groups]
 
-    def loss(self, outputs: Outputs, mentions: Sequence[int]) -> Tensor:
-        truths = _marks(outputs.logits, [self.classes[number] for number in mentions])
-        return binary_loss(outputs.logits, truths, self.granularities)
+    def _classes(self, names: Iterable[str]) -> list[int]:
+        return [self.class_of[name] for name in names]
+
+    def loss(self, outputs: Outputs, mentions: Sequence[Mention]) -> Tensor:
+        classes = [self._classes(with_ancestors(it["types"])) for it in mentions]
+        truths = marks(outputs.logits, classes)
+        return binary_loss(outputs.logits, truths, self.granularities, self.positive_weight)
 
 
-def _marks(logits: Tensor, classes: list[list[int]]) -> Tensor:
+def marks(logits: Tensor, classes: list[list[int]]) -> Tensor:
     """Booleans in the shape of the logits, true at each row's classes."""
-    marks = torch.zeros_like(logits, dtype=torch.bool)
+    marked = torch.zeros_like(logits, dtype=torch.bool)
     rows = [row for row, own in enumerate(classes) for _ in own]
-    marks[rows, [it for own in classes for it in own]] = True
-    return marks
+    marked[rows, [it for own in classes for it in own]] = True
+    return marked

@@ -2,28 +2,30 @@
 
 import math
 import time
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 
 import msgspec
 import torch
 from torch import Tensor
 
-from sortal.errors import SortalError, listing
-from sortal.inference.passages import Passage, by_token_count, collate, mention_numbers, report_cuts
+from sortal.errors import SortalError
+from sortal.inference.passages import by_token, collate, report_cuts
 from sortal.modeling.network import Network
+from sortal.modeling.objectives.tags import UNKNOWN, tag_loss
 from sortal.modeling.tensors import to_tensors
 from sortal.progress import log, progress_bar
-from sortal.records import OUTSIDE
 from sortal.settings import TrainingSettings
-from sortal.training.batching import Batches
+from sortal.training.batching import Batches, by_token_count
 from sortal.training.checkpoints import Checkpoints
-from sortal.training.data import mentions_of
+from sortal.training.corpus import Corpus
+from sortal.training.data import by_source
+from sortal.training.examples import Example, make_examples
 from sortal.training.lessons import Lesson
 from sortal.training.machine import Machine
 from sortal.training.validation import DevScore, Validator
 
-# Choi et al. 2018 have one source for entities, and one for head words and what lies outside.
-_SAME_SOURCE = {"name": "link", OUTSIDE: "head"}
+_TAG_WEIGHT = 3.0  # of a token's loss in finding mentions, beside a mention's in typing them
 
 
 class Diverged(SortalError):
@@ -33,6 +35,7 @@ class Diverged(SortalError):
 class History(msgspec.Struct):
     step: int = 0
     checks: list[DevScore] = []
+    summed_loss: float = 0  # since the last check
 
     @property
     def best(self) -> DevScore | None:
@@ -50,10 +53,14 @@ class Trainer:
         self.settings, self.machine, self.store = settings, machine, store
         self.network = network.to(machine.device)
         self.rates = settings.learning_rate, settings.head_learning_rate or settings.learning_rate
+        tagger = [network.tagger] if network.tagger else []
         groups = [
             {"params": [it for part in parts for it in part.parameters() if it.requires_grad]}
-            for parts in ([network.encoder], [network.layers, network.head])
+            for parts in ([network.encoder], [network.layers, network.head, *tagger])
         ]
+        # Each process encodes its own share of a batch, and all of them classify the whole.
+        self.by_share = [it for part in (network.encoder, *tagger) for it in part.parameters()]
+        self.by_share = [it for it in self.by_share if it.requires_grad]
         kind = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
         optimizer = kind(groups, weight_decay=settings.weight_decay, fused=True)
         self.optimizer = machine.accelerator.prepare(optimizer)
@@ -65,12 +72,13 @@ class Trainer:
         self.best_weights: dict[str, Tensor] = {}
         self.history = History()
 
-    def fit(self, lesson: Lesson, validator: Validator | None) -> History:
+    def fit(self, lesson: Lesson, corpus: Corpus, validator: Validator | None) -> History:
         """Train, and leave the network at its best dev score."""
         reader = self.network.encoder.reader
-        passages = reader.passages(lesson.records)
+        prepare = partial(make_examples, reader, tagged=self.network.tagger is not None)
+        sources = by_source(corpus) if self.settings.equal_sources else [corpus]
+        batches = Batches(sources, prepare, self.settings)
         report_cuts(reader)
-        batches = Batches(self._by_source(passages, lesson), self.settings)
         total, checks = batches.total, self.settings.dev_checks
         check_steps = {math.ceil(total * (check + 1) / checks) for check in range(checks)}
         epochs = total / batches.per_epoch
@@ -88,24 +96,12 @@ class Trainer:
                 if time.monotonic() - saved >= self.settings.checkpoint_seconds:
                     self._save()
                     saved = time.monotonic()
+        report_cuts(reader, "Later shards and epochs. ")
         self.network.load_state_dict(self.best_weights, strict=False)
         self.machine.accelerator.free_memory()
         return self.history
 
-    def _by_source(self, passages: list[Passage], lesson: Lesson) -> list[list[Passage]]:
-        if not self.settings.equal_sources:
-            return [passages]
-        names = [str(mention.get("source")) for mention in mentions_of(lesson.records)]
-        sources: dict[str, list[Passage]] = {}
-        for passage in passages:
-            name = names[passage.mentions[0]]
-            sources.setdefault(_SAME_SOURCE.get(name, name), []).append(passage)
-        log.info(
-            f"Equal batches from: {listing(f'{it!r} ({len(sources[it]):,})' for it in sources)}."
-        )
-        return list(sources.values())
-
-    def _step(self, lesson: Lesson, passages: list[Passage], total: int) -> None:
+    def _step(self, lesson: Lesson, batch: list[Example], total: int) -> None:
         step, accelerator = self.history.step, self.machine.accelerator
         torch.manual_seed(self.settings.seed * 2**31 + step)
         warmup = math.ceil(total * self.settings.warmup)
@@ -115,15 +111,8 @@ class Trainer:
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * share
         self.network.train()
-        # A batch drawn at random is encoded in parts of like length, which spares padding.
-        encoder, device = self.network.encoder, self.machine.device
-        parts = list(by_token_count(passages, self.settings.batch_tokens))
-        with self.machine.autocast():
-            encoded = [
-                encoder(*to_tensors(collate(it, encoder.reader.pad_id), device)) for it in parts
-            ]
-        outputs = self.network.classify(encoded)
-        accelerator.backward(lesson.loss(outputs, mention_numbers(chain(*parts))))
+        accelerator.backward(loss := self._loss(lesson, batch))
+        self.machine.sum_gradients(self.by_share)
         if not accelerator.clip_grad_norm_(self.weights.values(), 1.0).isfinite():
             raise Diverged(
                 f"training diverged at step {step + 1}. Set a lower training.learning_rate."
@@ -131,10 +120,39 @@ class Trainer:
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.history.step += 1
+        self.history.summed_loss += loss.item()
+
+    def _loss(self, lesson: Lesson, batch: list[Example]) -> Tensor:
+        machine, network = self.machine, self.network
+        # A batch drawn at random is encoded in parts of like length, which spares padding.
+        shares = [
+            list(by_token_count(batch[rank :: machine.processes], self.settings.batch_tokens))
+            for rank in range(machine.processes)
+        ]
+        encoded = [torch.zeros(0, network.encoder.width, device=machine.device)]
+        loss = torch.zeros((), device=machine.device, requires_grad=True)
+        tokens = sum(len(example.passage.ids) for example in batch)
+        for part in shares[machine.rank]:
+            arrays = collate([example.passage for example in part], network.encoder.reader.pad_id)
+            with machine.autocast():
+                vectors, tag_logits = network.encode(*to_tensors(arrays, machine.device))
+            encoded.append(vectors.float())
+            if tag_logits is not None:
+                tags = by_token((example.tags for example in part), arrays["mask"] > 0, UNKNOWN)
+                summed = tag_loss(tag_logits, torch.from_numpy(tags).to(machine.device))
+                loss = loss + _TAG_WEIGHT * summed / tokens
+        mentions = [[m for part in own for it in part for m in it.mentions] for own in shares]
+        if not any(mentions):
+            return loss
+        outputs = network.classify([machine.joined(torch.cat(encoded), list(map(len, mentions)))])
+        return loss + lesson.loss(outputs, [mention for own in mentions for mention in own])
 
     def _check(self, validator: Validator) -> None:
+        history = self.history
+        steps = history.step - (history.checks[-1].step if history.checks else 0)
         with self.machine.autocast():
-            self.history.checks.append(validator.check(self.history.step))
+            history.checks.append(validator.check(history.step, history.summed_loss / steps))
+        history.summed_loss = 0
         if self.history.best is self.history.checks[-1]:
             self.best_weights = {
                 name: it.detach().cpu().clone() for name, it in self.weights.items()

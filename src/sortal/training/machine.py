@@ -1,25 +1,51 @@
 """The device and the precision that suit this machine."""
 
+import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import torch
 from accelerate import Accelerator
+from torch import Tensor
 
-from sortal.errors import SortalError
+from sortal.inference.graphs import usable_cores
+from sortal.progress import log
 
 
 class Machine:
     def __init__(self, precision: str) -> None:
         self.accelerator = Accelerator()
-        if self.accelerator.num_processes > 1:
-            raise SortalError("training runs in one process. Start it without `accelerate launch`.")
+        self.processes: int = self.accelerator.num_processes
+        self.rank: int = self.accelerator.process_index
+        self.is_main = self.rank == 0
+        if not self.is_main:
+            log.setLevel(logging.ERROR)
+        torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
         self.device: torch.device = self.accelerator.device
         self.bf16 = _has_fast_bf16(self.device) if precision == "auto" else precision == "bf16"
 
     def __str__(self) -> str:
-        return f"{self.device.type} in {'bf16' if self.bf16 else 'fp32'}"
+        several = f", {self.processes} processes" if self.processes > 1 else ""
+        return f"{self.device.type} in {'bf16' if self.bf16 else 'fp32'}{several}"
+
+    def joined(self, own: Tensor, sizes: list[int]) -> Tensor:
+        """Every process's rows, in order of rank. Gradients flow into this process's own."""
+        if self.processes == 1:
+            return own
+        before, after = sum(sizes[: self.rank]), sum(sizes[self.rank + 1 :])
+        placed = torch.nn.functional.pad(own, (0, 0, before, after))
+        everyone: Tensor = self.accelerator.reduce(placed.detach(), "sum")
+        return everyone + (placed - placed.detach())
+
+    def sum_gradients(self, parameters: Iterable[Tensor]) -> None:
+        if self.processes == 1:
+            return
+        parameters = list(parameters)
+        own = [torch.zeros_like(it) if it.grad is None else it.grad for it in parameters]
+        summed = self.accelerator.reduce(torch.cat([it.flatten() for it in own]), "sum")
+        for it, gradient in zip(parameters, summed.split([it.numel() for it in own]), strict=True):
+            it.grad = gradient.view_as(it)
 
     def autocast(self) -> torch.autocast:
         # Not Accelerate's mixed precision, which is fixed for the life of the process.

@@ -1,11 +1,11 @@
 """The steps from a data set to a model folder, in order."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import torch
@@ -13,26 +13,64 @@ import torch
 from sortal.inference.folder import Manifest
 from sortal.modeling.network import Network
 from sortal.progress import log
+from sortal.records import Record
 from sortal.settings import Settings
-from sortal.training.assembly import make_encoder
-from sortal.training.checkpoints import checkpoints_for
-from sortal.training.data import Dataset, mention_count
+from sortal.training import assembly
+from sortal.training.checkpoints import Checkpoints, checkpoints_for
+from sortal.training.corpus import Corpus
+from sortal.training.data import Dataset
 from sortal.training.export import save_model
-from sortal.training.loop import Diverged, Trainer
+from sortal.training.lessons import TaughtLesson
+from sortal.training.loop import Diverged, History, Trainer
 from sortal.training.machine import Machine
-from sortal.training.plans import make_plan
+from sortal.training.plans import TAUGHT_SPECIFICITY, Plan, make_plan
 from sortal.training.validation import Validator
 
+_NAMES_ONLY = "No training data: a masked language model chooses among the types' names."
+_NO_DEV = "With no dev data and too little to hold out, there is no score. Give --dev for one."
 
-def build_model(dataset: Dataset, settings: Settings, output: Path) -> None:
-    with _trained(dataset, settings, output) as (network, manifest):
-        save_model(network, manifest, output)
+
+class Job(NamedTuple):
+    """What to train, and on what."""
+
+    dataset: Dataset
+    settings: Settings
+    prepare: Callable[[Machine, Checkpoints], tuple[Network, Plan]]
+    origin: str | None = None  # the hash of the model that it starts or learns from
+
+
+def training_job(dataset: Dataset, settings: Settings, start: Path | None = None) -> Job:
+    def prepare(machine: Machine, store: Checkpoints) -> tuple[Network, Plan]:
+        if start:
+            network = assembly.continued(start, dataset.taxonomy, settings)
+        elif dataset.train.records:
+            encoder = assembly.make_encoder(settings.encoder, dataset.train)
+            network = Network(encoder, dataset.taxonomy, settings.head)
+        else:
+            network = assembly.from_names(dataset.taxonomy, settings)
+        if dataset.train.records:
+            knows_types = network.knows_names or start is not None
+            return network, make_plan(dataset, settings, knows_types, machine, store)
+        log.info(_NAMES_ONLY)
+        lesson = TaughtLesson(settings.head)
+        return network, Plan(lesson, Corpus(), dataset.dev or [], TAUGHT_SPECIFICITY, _NAMES_ONLY)
+
+    return Job(dataset, settings, prepare, start and assembly.weights_digest(start))
+
+
+def build_model(job: Job, output: Path) -> None:
+    machine = Machine(job.settings.training.precision)
+    with _trained(job, machine, output) as (network, manifest, sample):
+        if machine.is_main:
+            save_model(network, manifest, sample, output)
+        machine.accelerator.wait_for_everyone()
 
 
 def dev_score(dataset: Dataset, settings: Settings, work: Path) -> float:
     """The best dev score of a model that is not kept. One that diverges scores 0."""
+    machine = Machine(settings.training.precision)
     try:
-        with _trained(dataset, settings, work) as (_, manifest):
+        with _trained(training_job(dataset, settings), machine, work) as (_, manifest, _):
             return float(max(check.score for check in manifest.provenance["dev_scores"]))
     except Diverged:
         return 0.0
@@ -40,30 +78,44 @@ def dev_score(dataset: Dataset, settings: Settings, work: Path) -> float:
 
 @contextmanager
 def _trained(
-    dataset: Dataset, settings: Settings, output: Path
-) -> Iterator[tuple[Network, Manifest]]:
-    """The checkpoints last until the caller is done with the network."""
-    taxonomy, gold = dataset.taxonomy, dataset.dev is not None
+    job: Job, machine: Machine, output: Path
+) -> Iterator[tuple[Network, Manifest, list[Record]]]:
+    """The network, its manifest, and records to check its export on.
+
+    The checkpoints last until the caller is done with them.
+    """
+    dataset, settings, taxonomy = job.dataset, job.settings, job.dataset.taxonomy
     provenance: dict[str, Any] = {"sortal": version("sortal"), **dataset.digests()}
+    provenance["origin_sha256"] = job.origin
     fingerprint = hashlib.sha256(msgspec.json.encode([provenance, settings])).hexdigest()
-    machine = Machine(settings.training.precision)
-    with checkpoints_for(output, fingerprint) as store, machine.repeatable():
+    with checkpoints_for(output, fingerprint, machine.is_main) as store, machine.repeatable():
         torch.manual_seed(settings.training.seed)
-        network = Network(make_encoder(settings.encoder, dataset.train), taxonomy, settings.head)
-        plan = make_plan(dataset, settings, network.knows_names, machine, store)
+        network, plan = job.prepare(machine, store)
         validator = None
         if plan.dev:
             validator = Validator(
-                network, plan.dev, taxonomy, settings, plan.specificity, gold=gold
+                network,
+                plan.dev,
+                taxonomy,
+                settings,
+                plan.specificity,
+                gold=dataset.dev is not None,
+                taught=isinstance(plan.lesson, TaughtLesson),
             )
-        history = Trainer(network, settings.training, machine, store).fit(plan.lesson, validator)
+        if plan.train.records:
+            trainer = Trainer(network, settings.training, machine, store)
+            history = trainer.fit(plan.lesson, plan.train, validator)
+        else:
+            history = History(checks=[validator.check(0)] if validator else [])
+        if history.best:
+            network.head.calibrate(*history.best.calibration)
 
         meaning = validator.explain(history.best) if validator and history.best else _NO_DEV
         log.info(meaning)
         provenance |= {
             "trained_on": str(machine),
             "plan": plan.reason,
-            "train_mentions": mention_count(plan.lesson.records),
+            "train_mentions": plan.train.mentions,
             "dev_meaning": meaning,
             "dev_scores": history.checks,
         }
@@ -75,10 +127,4 @@ def _trained(
             descriptions=taxonomy.descriptions,
             provenance=provenance,
         )
-        yield network, manifest
-
-
-_NO_DEV = (
-    "The data is too small to hold a part out, so there is no dev score and the last step is kept. "
-    "Give --dev for a score."
-)
+        yield network, manifest, plan.dev or next(plan.train.shards(""))

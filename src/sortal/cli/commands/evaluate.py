@@ -11,6 +11,7 @@ from sortal.cli.options import (
     AsJson,
     Data,
     Format,
+    MinConfidence,
     Types,
     app,
 )
@@ -25,11 +26,25 @@ def evaluate(
         list[int] | None,
         Option("--granularity", metavar="N", min=1, help="Score the next N of --types apart."),
     ] = None,
+    min_confidence: MinConfidence = 0,
+    find: Annotated[
+        bool, Option("--find", help="Score the mentions that the model finds in the bare texts.")
+    ] = False,
     as_json: AsJson = False,
     format: Format = None,
 ) -> None:
     """Score a model, or its predictions, against gold data."""
     scores = sortal.evaluate(
-        model, data, types=types, granularities=granularities or (), format=format
+        model,
+        data,
+        types=types,
+        granularities=granularities or (),
+        min_confidence=min_confidence,
+        find=find,
+        format=format,
     )
-    print(json.dumps(scores, indent=2) if as_json else tables.scores(scores))
+    print(
+        json.dumps(scores, indent=2)
+        if as_json
+        else (tables.finding if find else tables.scores)(scores)
+    )

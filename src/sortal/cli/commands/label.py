@@ -1,4 +1,4 @@
-"""`label`."""
+"""`label` and `clean`."""
 
 import json
 import sys
@@ -10,7 +10,9 @@ import sortal
 from sortal.cli import tables
 from sortal.cli.options import (
     AsJson,
+    Data,
     Format,
+    Model,
     Output,
     Types,
     app,
@@ -72,4 +74,21 @@ def label(
         format=format,
     )
     shown = json.dumps(summary, indent=2) if as_json else tables.summary(summary)
+    print(shown, file=sys.stderr if output == "-" else sys.stdout)
+
+
+@app.command()
+def clean(
+    model: Model,
+    data: Data,
+    output: Output = "-",
+    doubtful: Annotated[
+        int, Option(metavar="N", min=0, help="How many of the most doubtful labels to list.")
+    ] = 20,
+    as_json: AsJson = False,
+    format: Format = None,
+) -> None:
+    """Write training data back with each candidate set resolved, and rank the doubtful labels."""
+    found = sortal.clean(model, data, output, doubtful=doubtful, format=format)
+    shown = json.dumps(found, indent=2) if as_json else tables.cleaning(found)
     print(shown, file=sys.stderr if output == "-" else sys.stdout)

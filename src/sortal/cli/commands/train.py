@@ -1,10 +1,10 @@
-"""`train` and `tune`."""
+"""`train`, `distill` and `tune`."""
 
 import json
 import sys
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import sortal
 from sortal.cli import tables
@@ -15,21 +15,34 @@ from sortal.cli.options import (
     Format,
     Overrides,
     Preset,
+    Seed,
     Types,
     app,
     parse_settings,
 )
 
+NewModel = Annotated[str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")]
+Dev = Annotated[
+    str | None, Option(metavar="FILE", help="Gold records that pick the best checkpoint.")
+]
+
 
 @app.command()
 def train(
-    data: Data,
-    output: Annotated[str, Option("--output", "-o", metavar="MODEL", help="The folder to write.")],
-    dev: Annotated[
-        str | None, Option(metavar="FILE", help="Gold records that pick the best checkpoint.")
+    output: NewModel,
+    data: Annotated[
+        list[str] | None,
+        Argument(metavar="[DATA...]", help="None for a model from the names of --types alone."),
     ] = None,
+    dev: Dev = None,
     types: Types = None,
-    preset: Preset = "default",
+    gold: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Right labels, which count for more.")
+    ] = None,
+    start: Annotated[
+        str | None, Option("--from", metavar="MODEL", help="Go on from this model.")
+    ] = None,
+    preset: Preset = None,
     objective: Annotated[
         str | None,
         Option(
@@ -38,15 +51,17 @@ def train(
         ),
     ] = None,
     encoder: Encoder = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The random seed.")] = None,
+    seed: Seed = None,
     overrides: Overrides = None,
     format: Format = None,
 ) -> None:
     """Train a model. Run the same command again to resume an interrupted run."""
     sortal.train(
-        data,
+        data or None,
         output,
         dev=dev,
+        gold=gold or (),
+        start=start,
         types=types,
         preset=preset,
         objective=objective,
@@ -59,6 +74,22 @@ def train(
 
 
 @app.command()
+def distill(
+    teacher: Annotated[str, Argument(metavar="TEACHER", help="A model folder.")],
+    data: Data,
+    output: NewModel,
+    dev: Dev = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
+    format: Format = None,
+) -> None:
+    """Train a small, fast model on a teacher's scores, from any text."""
+    settings = parse_settings(overrides)
+    sortal.distill(teacher, data, output, dev=dev, seed=seed, settings=settings, format=format)
+    print(f"The model is in {output}.", file=sys.stderr)
+
+
+@app.command()
 def tune(
     data: Data,
     dev: Annotated[str, Option(metavar="FILE", help="Gold records that score each trial.")],
@@ -66,7 +97,7 @@ def tune(
         str, Option("--output", "-o", metavar="FOLDER", help="For the trials and best.toml.")
     ],
     types: Types = None,
-    preset: Preset = "default",
+    preset: Preset = None,
     encoder: Encoder = None,
     overrides: Overrides = None,
     trials: Annotated[int, Option(metavar="N", help="How many, earlier runs' included.")] = 20,
@@ -80,7 +111,7 @@ def tune(
         output,
         dev=dev,
         types=types,
-        preset=preset,
+        preset=preset or "default",
         encoder=encoder,
         settings=parse_settings(overrides),
         trials=trials,

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM
 
+from sortal.inference.subwords import Subwords
 from sortal.modeling.encoders.transformer import TransformerEncoder
 from sortal.settings import EncoderSettings
 from sortal.taxonomy import Phrase
@@ -14,8 +15,12 @@ _DESCRIPTION_SHARE = 0.25
 class ClozeEncoder(TransformerEncoder):
     """A mention is the vector from which the language model would choose the masked word."""
 
-    def __init__(self, settings: EncoderSettings) -> None:
-        super().__init__(settings, AutoModelForMaskedLM)
+    auto_class = AutoModelForMaskedLM
+
+    def __init__(
+        self, settings: EncoderSettings, saved: tuple[Subwords, str] | None = None
+    ) -> None:
+        super().__init__(settings, saved)
         output = self.transformer.get_output_embeddings()
         self.word_vectors: Tensor = output.weight.detach()
         self.word_biases = torch.zeros(len(self.word_vectors))

@@ -1,10 +1,12 @@
 """The span encoder: one pass a sentence, shared by all its mentions."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import AutoModel
 
-from sortal.inference.passages import run_in_batches
+from sortal.inference.passages import Passage, run_in_batches
+from sortal.inference.subwords import CAPITALISED, PLAIN, SHAPES, Subwords
+from sortal.modeling.encoders.base import OnePassEncoder
 from sortal.modeling.encoders.transformer import TransformerEncoder
 from sortal.modeling.tensors import on_arrays
 from sortal.records import Record
@@ -15,25 +17,38 @@ from sortal.taxonomy import Phrase
 _STARTING_SHARPNESS = 10.0
 
 
-class SpanEncoder(TransformerEncoder):
-    """A mention is the mean of its tokens' states, then its first and its last."""
+class SpanEncoder(TransformerEncoder, OnePassEncoder):
+    """A transformer that is also told each token's shape, since its tokenizer may drop case."""
 
-    def __init__(self, settings: EncoderSettings) -> None:
-        super().__init__(settings, AutoModel)
-        self.width = 3 * self.transformer.config.hidden_size
+    auto_class = AutoModel
+
+    def __init__(
+        self, settings: EncoderSettings, saved: tuple[Subwords, str] | None = None
+    ) -> None:
+        super().__init__(settings, saved)
+        self.state_width = self.transformer.config.hidden_size
+        self.width = 3 * self.state_width
+        size = self.transformer.get_input_embeddings().embedding_dim
+        self.shapes = nn.Embedding.from_pretrained(torch.zeros(len(SHAPES), size), freeze=False)
         if getattr(self.transformer, "pooler", None) is not None:
             self.transformer.pooler = None
 
-    def forward(self, ids: Tensor, mask: Tensor, spans: Tensor) -> Tensor:
-        states = self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state.flatten(
-            0, 1
-        )
-        first = spans[:, 0] * ids.shape[1] + spans[:, 1]
-        past = spans[:, 0] * ids.shape[1] + spans[:, 2]
-        positions = torch.arange(states.shape[0], device=ids.device)
-        inside = ((positions >= first[:, None]) & (positions < past[:, None])).to(states.dtype)
-        mean = inside @ states / (past - first)[:, None]
-        return torch.cat([mean, states[first], states[past - 1]], dim=1)
+    def states(self, ids: Tensor, mask: Tensor, shapes: Tensor) -> Tensor:
+        tokens = self.transformer.get_input_embeddings()(ids) + self.shapes(shapes)
+        output = self.transformer(inputs_embeds=tokens, attention_mask=mask)
+        states: Tensor = output.last_hidden_state
+        return states
+
+    def token_vectors(self) -> Tensor:
+        """Each token, read as a capitalised mention with no context."""
+        before, after = self.subwords.opening, self.subwords.closing
+        shapes = [PLAIN] * len(before) + [CAPITALISED] + [PLAIN] * len(after)
+        passages = [
+            Passage([*before, token, *after], [(len(before), len(before) + 1)], [token], shapes)
+            for token in range(len(super().token_vectors()))
+        ]
+        vectors = run_in_batches(on_arrays(self), passages, self.reader.pad_id)
+        return torch.from_numpy(vectors[:, : self.state_width].copy())
 
     def phrase_vectors(self, phrases: list[Phrase]) -> tuple[Tensor, Tensor]:
         """Each type's name, read as a mention with its description as the context."""

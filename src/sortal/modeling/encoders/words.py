@@ -32,6 +32,9 @@ class WordEncoder(Encoder):
     def embed(self, ids: Tensor) -> Tensor:
         return nn.functional.embedding(ids, self.table).float()
 
+    def token_vectors(self) -> Tensor:
+        return self.table
+
 
 def positions(states: Tensor) -> Tensor:
     return torch.arange(states.shape[1], device=states.device)

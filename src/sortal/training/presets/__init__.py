@@ -29,11 +29,16 @@ def preset_names() -> list[str]:
     return sorted(it.name.removesuffix(".toml") for it in files if it.name.endswith(".toml"))
 
 
-def load_settings(preset: PathLike, overrides: Mapping[str, Any]) -> Settings:
+def load_settings(preset: PathLike | Settings, overrides: Mapping[str, Any]) -> Settings:
     """`overrides` has keys such as "training.epochs". Numbers may be given as text."""
     sections = msgspec.to_builtins(Settings())
     known = [f"{section}.{key}" for section in sections for key in sections[section]]
-    for key, value in (_read_preset(preset) | dict(overrides)).items():
+    values = (
+        _dotted(msgspec.to_builtins(preset))
+        if isinstance(preset, Settings)
+        else _read_preset(preset)
+    )
+    for key, value in (values | dict(overrides)).items():
         if key.startswith(_SEARCH):
             continue
         if key not in known:
@@ -53,8 +58,6 @@ def load_settings(preset: PathLike, overrides: Mapping[str, Any]) -> Settings:
     is_default = msgspec.structs.replace(settings.objective, noisy=True) == ObjectiveSettings()
     if settings.head.kind == "sigmoid" and (not is_default or settings.teacher.use == "always"):
         raise SortalError("the sigmoid head has its own loss, and takes no objective or teacher.")
-    if settings.encoder.int8 and settings.encoder.kind in ("span", "cloze"):
-        raise SortalError("encoder.int8 is for the encoders on word vectors, which have LSTMs.")
     return settings
 
 

@@ -1,12 +1,13 @@
 """The teacher's beliefs: its language model's guess, fitted to the labels."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from sortal.records import OTHER, OUTSIDE, Mention
+from sortal.modeling.objectives.fitting import minimise
+from sortal.records import GOLD, OTHER, OUTSIDE, Mention
 from sortal.taxonomy import Taxonomy, lineage, terminal_types, with_ancestors
 
 # How well an answer fits a candidate set, where a terminal candidate fits with weight 1.
@@ -19,7 +20,6 @@ _EXAMPLES_AN_ENTITY = 3
 _OUTSIDE_EXAMPLES = 4000
 _OUTSIDE_WEIGHT = 1.5
 _WEIGHT_PENALTY, _BIAS_PENALTY = 0.01, 0.003
-_STEPS = 15
 
 
 def teacher_beliefs(
@@ -51,7 +51,7 @@ def teacher_beliefs(
     logits = _adjusted(
         (guess + 1e-12).log(), vectors, rows, weights / weights.sum(), fits[rows], outside
     )
-    doubt = torch.tensor([_NO_CANDIDATE * (it.get("source") != "gold") for it in mentions])
+    doubt = torch.tensor([_NO_CANDIDATE * (it.get("source") != GOLD) for it in mentions])
     evidence = torch.where(outside[:, None], 1, fits + doubt[:, None])
     beliefs = (logits + evidence.log()).softmax(dim=1)
     if OTHER in taxonomy:
@@ -62,7 +62,7 @@ def teacher_beliefs(
 
 def _fit_of_answers(mention: Mention, taxonomy: Taxonomy) -> Tensor:
     fit = torch.zeros(taxonomy.class_count)
-    if mention.get("source") != "gold":
+    if mention.get("source") != GOLD:
         closed = with_ancestors(mention["types"])
         children = Counter(lineage(name)[-2] for name in closed if len(lineage(name)) > 1)
         for name in closed - terminal_types(closed):
@@ -122,17 +122,6 @@ def _adjusted(
         return penalty - weights @ (fit + doubt).log() - anchor
 
     # Trust every label first: doubt from the start would discard a type whose name says nothing.
-    _minimise(lambda: loss(1e-20), [weight, bias])
-    _minimise(lambda: loss(_NO_CANDIDATE), [weight, bias])
+    minimise(lambda: loss(1e-20), [weight, bias])
+    minimise(lambda: loss(_NO_CANDIDATE), [weight, bias])
     return guess + centred @ weight.detach() + bias.detach()
-
-
-def _minimise(loss: Callable[[], Tensor], parameters: list[Tensor]) -> None:
-    optimizer = torch.optim.LBFGS(parameters, max_iter=_STEPS, line_search_fn="strong_wolfe")
-
-    def evaluate() -> Tensor:
-        optimizer.zero_grad()
-        (value := loss()).backward()
-        return value.detach()
-
-    optimizer.step(evaluate)

@@ -6,7 +6,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from sortal.records import OUTSIDE, Mention, Record
+from sortal.records import GOLD, OUTSIDE, Mention, Record
+from sortal.training.corpus import Corpus
+
+_POOL_A_MENTION = 10  # how many mentions a large corpus offers for each that is chosen
 
 # Not after an initial or a short capitalised word, such as "F." or "Mr.".
 _SENTENCE_END = re.compile(
@@ -34,16 +37,38 @@ def sentences(record: Record) -> Iterator[Record]:
         members.append(mention | {"start": mention["start"] - start, "end": mention["end"] - start})
         groups.append((start, end, members))
     for start, end, members in groups:
-        yield {"text": text[start:end], "mentions": members}
+        yield {
+            "text": text[start:end],
+            "mentions": members,
+            "partial": record.get("partial", False),
+        }
 
 
-def sample(records: Iterable[Record], budget: int, seed: int) -> list[Record]:
+def sample_corpus(corpus: Corpus, budget: int, seed: int) -> list[Record]:
+    """The sentences with gold mentions, and a sample of the others from a random part."""
+    gold = [it for record in filter(_has_gold, corpus) for it in sentences(record) if _has_gold(it)]
+
+    def pool() -> Iterator[Record]:
+        room = budget * _POOL_A_MENTION
+        for shard in corpus.shards(str(seed)):
+            yield from (it for record in shard for it in sentences(record) if not _has_gold(it))
+            if (room := room - sum(len(record["mentions"]) for record in shard)) <= 0:
+                return
+
+    return gold + sample(pool(), budget, seed)
+
+
+def _has_gold(record: Record) -> bool:
+    return any(mention.get("source") == GOLD for mention in record["mentions"])
+
+
+def sample(sentences: Iterable[Record], budget: int, seed: int) -> list[Record]:
     """Sentences with about `budget` mentions in all.
 
     Every entity's first mention comes before any entity's second. Sentences are taken in turn for
     a known name and for an outside one, so that neither kind crowds out the other.
     """
-    pool = [sentence for record in records for sentence in sentences(record)]
+    pool = list(sentences)
     random.Random(seed).shuffle(pool)
     seen: Counter[str] = Counter()
     ranks: dict[bool, dict[int, int]] = {False: {}, True: {}}

@@ -1,11 +1,7 @@
 """Int8 LSTMs for an exported graph.
 
-ONNX Runtime's own dynamic quantization takes one scale from the whole batch, so a mention's answer
-would depend on its neighbours. Here each input token has its own scale, and the hidden state,
-which lies between -1 and 1, a fixed one.
+Each input token has its own scale, and the hidden state, which lies between -1 and 1, a fixed one.
 """
-
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -63,26 +59,23 @@ Int8Lstm (x, h0, c0, w, w_scale, r, r_scale, bias) => (y) {
 """
 
 
-def quantize_lstms(path: Path) -> None:
-    """Rewrite the graph's one-way LSTM nodes in place."""
-    model = onnx.load(path)
+def quantize_lstms(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Rewrite the graph's one-way LSTM nodes."""
     graph = model.graph
     constants = {it.name: it for it in graph.initializer}
     for node in (node for node in graph.node if node.op_type == "LSTM"):
         w, r, bias = (numpy_helper.to_array(constants[name])[0] for name in node.input[1:4])
-        values = [*_in_bytes(w), *_in_bytes(r), bias.reshape(2, -1).sum(axis=0)]
+        values = [*in_bytes(w), *in_bytes(r), bias.reshape(2, -1).sum(axis=0)]
         names = [f"{node.name}/int8_{number}" for number in range(len(values))]
         graph.initializer.extend(map(numpy_helper.from_array, values, names))
-        for name in node.input[1:4]:
-            graph.initializer.remove(constants[name])
         inputs = [node.input[0], *node.input[5:7], *names]
         node.CopyFrom(onnx.helper.make_node("Int8Lstm", inputs, node.output[:1], domain="sortal"))
     model.functions.append(parser.parse_function(_LSTM))
     model.opset_import.append(onnx.helper.make_opsetid("sortal", 1))
-    onnx.save(inliner.inline_local_functions(model), path)
+    return inliner.inline_local_functions(model)
 
 
-def _in_bytes(weights: Array) -> tuple[Array, Array]:
+def in_bytes(weights: Array) -> tuple[Array, Array]:
     """(outputs, inputs) as bytes (inputs, outputs), and each output's scale times the inputs'."""
     scale = np.maximum(np.abs(weights).max(axis=1), 1e-12) / _WEIGHT_RANGE
     return np.round(weights.T / scale).astype(np.int8), scale / 127
