@@ -4,9 +4,10 @@ import json
 import os
 import re
 import subprocess
+from itertools import islice
 
 import pytest
-from support import command, marked, run, save
+from support import command, marked, run, save, spans
 
 pty = pytest.importorskip("pty")
 
@@ -44,10 +45,12 @@ def test_a_terminal_gets_coloured_text_that_cannot_steer_it(model, tmp_path):
     )
 
 
-def test_a_typed_line_is_answered_at_once_and_json_can_be_asked_for(model):
-    with in_terminal("predict", model, "--to", "json", typed=json.dumps(WON) + "\n") as lines:
-        _echo, answer = next(lines), next(lines)
-    assert json.loads(answer)["mentions"][0]["types"] == ["/person", "/person/politician"]
+def test_typed_lines_are_answered_at_once_and_json_can_be_asked_for(model):
+    typed = f"{WON['text']}\n{json.dumps(WON)}\n"
+    with in_terminal("predict", model, "--to", "json", typed=typed) as lines:
+        _, _, *answers = islice(lines, 4)  # the terminal echoes the two lines first
+    for answer in answers:
+        assert spans(json.loads(answer)) == [("Reagan", ["/person", "/person/politician"])]
 
 
 def test_records_on_a_terminal_are_escaped_and_still_json(tmp_path):
@@ -63,3 +66,10 @@ def test_the_suffix_or_an_option_chooses_the_format(model, tmp_path):
     assert (row["mention"], row["types"]) == ("Reagan", "/person|/person/politician")
     tagged = run("convert", path, "--to", "conll").stdout
     assert tagged.startswith("Reagan\tB-/person,/person/politician\nwon\tO\n")
+
+
+def test_the_least_confidence_and_the_device_reach_the_model(model):
+    unsure = run("predict", model, "--min-confidence", 1, stdin=json.dumps(WON))
+    assert spans(json.loads(unsure.stdout)) == [("Reagan", [])]
+    refused = run("predict", model, "--device", "abacus")
+    assert (refused.returncode, refused.stderr[:27]) == (2, 'there is no device "abacus"')

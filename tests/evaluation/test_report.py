@@ -40,10 +40,15 @@ def written(model, rival, tmp_path_factory):
 
 @pytest.fixture
 def page(browser, written):  # noqa: F811
-    browser.get(written.as_uri())
+    visit(browser, written)
     yield browser
     assert errors(browser) == []
     assert [it for it in requested(browser) if not it.startswith("file:")] == []
+
+
+def visit(page, path):
+    page.get(path.as_uri())
+    find(page, "#types tbody tr")
 
 
 def rows(page):
@@ -102,11 +107,12 @@ def test_calibration_and_training_are_drawn(page, model):
     calibration = sortal.evaluate(typer, [*toy_records(), *WRONG])["calibration"]
     assert find(page, "#calibration .side b").text == f"{100 * calibration['error']:.1f}"
     binned = texts(page, "#calibration .side:first-child circle")
-    assert sum(int(it.split()[0]) for it in binned) == 60
+    assert sum(int(it.split()[0]) for it in binned) == 54  # six have no type
     checks = typer.manifest.provenance["dev_scores"]
     assert texts(page, "#training svg:first-of-type circle") == [
         f"Step {it['step']}: {it['score']:.0%}" for it in checks
     ]
+    assert len(texts(page, "#training svg")) == 2  # the score and the loss
     assert "no record of its training" in find(page, "#training .side + .side").text
 
 
@@ -131,7 +137,7 @@ def test_much_hostile_data_with_many_types_makes_a_small_inert_page(browser, mod
         record["mentions"][0]["types"] = types[at::1000]
     report(model, records, path := tmp_path / "report.html", points=20)
     assert path.stat().st_size < 1_000_000
-    browser.get(path.as_uri())
+    visit(browser, path)
     assert (len(rows(browser)), len(texts(browser, "#errors li"))) == (20, 50)
     find(browser, "#filter").send_keys("10330")
     assert [row[:2] for row in rows(browser)] == [[types[-1], "1"]]
@@ -145,7 +151,7 @@ def test_much_hostile_data_with_many_types_makes_a_small_inert_page(browser, mod
 def test_the_command_reports_on_one_mention_from_a_pipe(browser, model, tmp_path):  # noqa: F811
     result = run("report", model, "-", stdin=json.dumps(toy_records()[0]), cwd=tmp_path)
     assert result.returncode == 0
-    browser.get((tmp_path / "report.html").as_uri())
+    visit(browser, tmp_path / "report.html")
     assert texts(browser, ".cards strong") == ["100.0"] * 3
     assert "There is no map" in find(browser, "#map").text
     assert errors(browser) == []

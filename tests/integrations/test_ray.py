@@ -22,11 +22,12 @@ def ray_data():
             # in, unless this file in its home folder says.
             save(Path(folder, "ray_bootstrap_config.yaml"), "provider: {type: local}")
             patch.setenv("HOME", folder)
+            patch.setenv("ORT_DISABLE_TELEMETRY", "1")
             import ray
 
             started = ray.init(
                 "local",
-                num_cpus=3,
+                num_cpus=2,
                 include_dashboard=False,
                 object_store_memory=200_000_000,
                 _temp_dir=folder,
@@ -136,4 +137,6 @@ def test_a_bad_line_is_named_and_nothing_is_written_or_replaced(ray_data, tmp_pa
         ray_data.write(ray_data.read(path), tmp_path)
     with pytest.raises(sortal.SortalError, match="not a model"):
         ray_data.predict(ray_data.read(path), tmp_path)
+    with pytest.raises(sortal.SortalError, match="also an input"):
+        ray_data.label(ray_data.read(path), path, kb="names.csv")
     assert list(tmp_path.iterdir()) == [path]

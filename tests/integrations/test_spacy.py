@@ -59,3 +59,18 @@ def test_a_saved_pipeline_outlives_the_model_folder(model, tmp_path):
 def test_a_wrong_folder_is_named(tmp_path):
     with pytest.raises(sortal.SortalError, match="is not a model"):
         pipeline(tmp_path)("Reagan won.")
+
+
+@pytest.mark.parametrize("key", [None, "names"])
+def test_with_no_component_before_it_the_model_finds_the_spans(model, key):
+    doc = pipeline(model, None, spans_key=key)("Reagan won the election .")
+    found = doc.spans[key] if key else doc.ents
+    assert typed(found) == [("Reagan", POLITICIAN)]
+    assert found[0].label_ == "/person/politician"
+
+
+def test_a_model_that_cannot_find_spans_says_so(model):
+    nlp = pipeline(model, None)
+    nlp.get_pipe("sortal").typer.finds_mentions = False
+    with pytest.warns(UserWarning, match="cannot find mentions"):
+        assert nlp("Reagan won the election .").ents == ()

@@ -7,8 +7,7 @@ from threading import Condition, Thread
 
 from sortal.files import STANDARD_STREAM, display_name, read_lines
 from sortal.formats import json_records, text
-from sortal.inference.typer import Typer
-from sortal.records import Record, Row
+from sortal.records import Row
 
 _PAUSE_SECONDS = 0.05
 _CHARACTERS_AHEAD = 500_000
@@ -22,11 +21,11 @@ def keyboard_rows() -> Iterator[Row]:
         yield from format.read(iter([(number, line)]), display_name(STANDARD_STREAM))
 
 
-def predict_as_they_come(typer: Typer, rows: Iterator[Row]) -> Iterator[Record]:
-    """Predict in full batches while input flows, and answer all so far whenever it pauses."""
+def as_they_come(rows: Iterator[Row]) -> Iterator[Iterator[Row]]:
+    """Runs of rows: long while input flows, and ended, their answers sent, whenever it pauses."""
     feed = _Feed(rows)
     while not feed.ended:
-        yield from (record for record, _ in typer.predict_rows(feed.until_pause()))
+        yield feed.until_pause()
         sys.stdout.buffer.flush()
 
 

@@ -33,6 +33,7 @@ with needs_extra("ray", "running on Ray"):
 
 _TABLE_CHARACTERS = 1_000_000
 _RESULT = "result"
+_INPUTS = "sortal_inputs"
 
 
 def read(
@@ -51,6 +52,7 @@ def read(
         dataset = _one_a_block(files).map_batches(
             _read_file, fn_args=[format], batch_size=None, batch_format="pyarrow"
         )
+    dataset.context.set_config(_INPUTS, files)
     return _in_order(dataset.repartition(target_num_rows_per_block=block_records))
 
 
@@ -69,7 +71,7 @@ def predict(
     """
     load(model)  # so that a wrong name is answered here and now
     model = os.path.abspath(model) if os.path.exists(model) else model
-    options = _pool(workers) | {"num_gpus": int(device != "cpu")} | ray_options
+    options = _pool(workers) | {"num_gpus": int(device == "cuda")} | ray_options
     settings = [model, math.ceil(options["num_cpus"]) or 1, device, min_confidence]
     return _in_order(dataset.map_batches(_Predictor, fn_constructor_args=settings, **options))
 
@@ -83,6 +85,7 @@ def label(
     of outside mentions, in the corpus's order, and writes the file. Which words are common goes
     by the whole corpus, where `sortal.label` goes by the part that it has read.
     """
+    check_inputs(dataset.context.get_config(_INPUTS, ()), output)
     corpus = _Corpus(dataset, workers)
     return run.label(corpus, output, spread=corpus.label, **options)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sortal.errors import needs_extra
 from sortal.records import Mention, Record
+from sortal.taxonomy import terminal_types
 
 with needs_extra("parse", "the spaCy component"):
     from spacy.language import Language
@@ -18,8 +19,6 @@ with needs_extra("parse", "the spaCy component"):
 # spaCy imports this module for every pipeline, so the rest of Sortal waits until it is used.
 if TYPE_CHECKING:
     from sortal.inference.typer import Typer
-
-_FOUND_WITH_NO_TYPE = "ENTITY"
 
 
 @Language.factory(  # type: ignore[untyped-decorator]
@@ -60,7 +59,7 @@ class SortalComponent:
     def typer(self) -> "Typer":
         """Loaded on first use, since `from_disk` may yet name another folder.
 
-        Each process of `nlp.pipe` loads its own: ONNX Runtime's threads do not survive a fork.
+        Each process of `nlp.pipe` loads its own: a model's threads do not survive a fork.
         """
         from sortal.inference.typer import load
 
@@ -104,7 +103,7 @@ class SortalComponent:
     def _add_found(self, doc: Doc, mentions: list[Mention]) -> None:
         spans = []
         for mention in mentions:
-            label = mention["types"][-1] if mention["types"] else _FOUND_WITH_NO_TYPE
+            label = max(sorted(terminal_types(mention["types"])), key=mention["scores"].__getitem__)
             span = doc.char_span(mention["start"], mention["end"], label, alignment_mode="expand")
             spans.append(_annotate(span, mention))
         if self.spans_key is None:

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from sortal.errors import SortalError, needs_extra
-from sortal.evaluation.report.cases import Case, Sample, cases_of
+from sortal.evaluation.report.cases import Sample, cases_of
 from sortal.evaluation.report.mistakes import Mistakes
 from sortal.evaluation.scoring import evaluate
 from sortal.files import PathLike, check_inputs, display_name, open_output
@@ -43,12 +44,13 @@ def report(
     with open_output(output) as stream, TemporaryDirectory() as scratch:
         # The data is read several times, which a pipe or a generator does not allow.
         gold, notes = Path(scratch, "gold.jsonl"), Counter[str]()
-        write(_marked(read(data, format=format), notes), gold)
-        scores = [evaluate(typer, gold) for typer in typers]
+        count = write(_marked(read(data, format=format), notes), gold)
+        typed = [Path(scratch, f"{at}.jsonl") for at in range(len(typers))]
+        scores = [_score(typer, gold, count, it) for typer, it in zip(typers, typed, strict=True)]
 
         mistakes, sample = [Mistakes() for _ in typers], Sample(points)
         right: Counter[tuple[bool, ...]] = Counter()
-        for cases in _answers(typers, gold, scores[0]["mentions"]):
+        for cases in zip(*(cases_of(read(gold), read(it)) for it in typed), strict=True):
             for case, gathered in zip(cases, mistakes, strict=True):
                 gathered.add(case)
             sample.add(cases)
@@ -83,13 +85,15 @@ def _marked(records: Iterable[Record], notes: Counter[str]) -> Iterator[Record]:
             notes['Records with no "mentions", not scored'] += 1
 
 
-def _answers(typers: list[Typer], gold: Path, total: int) -> Iterator[tuple[Case, ...]]:
-    """Each labelled mention, as each model answered it."""
-    streams = [cases_of(read(gold), typer.predict(gold)) for typer in typers]
-    with progress_bar("Gathering errors", "mentions", total) as bar:
-        for cases in zip(*streams, strict=True):
-            bar.update()
-            yield cases
+def _score(typer: Typer, gold: Path, count: int, predictions: Path) -> dict[str, Any]:
+    """Scores from predictions that are saved, so that the model reads the data only once."""
+    bar = progress_bar("Predicting", "records", count)
+    bar.iterable = typer.predict(gold)
+    write(bar, predictions)
+    sizes, known = typer.manifest.settings.head.granularities, typer.taxonomy
+    scores = evaluate(predictions, gold, types=known.given if sizes else None, granularities=sizes)
+    unknown = [name for name in scores["per_type"] if name not in known]
+    return scores | {"unknown_types": unknown}
 
 
 def _names(models: list[Typer | PathLike]) -> list[str]:
