@@ -1,16 +1,21 @@
 import copy
 import itertools
 import json
+import os
 import shutil
 
 import numpy as np
 import pytest
-from support import marked
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from support import marked, run, save
 
 import sortal
 from sortal import SortalError
 from sortal.inference.decoding import SetDecoder, Specificity, TreeDecoder
-from sortal.taxonomy import Taxonomy
+from sortal.inference.graphs import usable_cores
+from sortal.taxonomy import Taxonomy, with_ancestors
 
 
 @pytest.mark.parametrize(
@@ -80,3 +85,52 @@ def test_a_newer_format_is_refused(model, tmp_path):
     path.write_text(json.dumps({"format_version": 99}))
     with pytest.raises(SortalError, match="newer Sortal"):
         sortal.load(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("least", "types"), [(0.3, ["/person", "/person/actor"]), (0.31, ["/person"]), (0.6, [])]
+)
+def test_an_unsure_answer_backs_off(least, types):
+    decoder = TreeDecoder(Taxonomy(["/city", "/person/actor", "/person/author"]))
+    logits = np.log([[0.1, 0.35, 0.01, 0.301, 0.239]])
+    assert decoder.decode(logits, Specificity(), least)[0] == [types]
+
+
+@given(arrays(float, (4, 6), elements=st.floats(-30, 30)), st.floats(0, 1))
+@pytest.mark.parametrize("kind", [TreeDecoder, SetDecoder])
+def test_no_child_outscores_its_parent_or_stays_under_the_least_confidence(kind, logits, least):
+    taxonomy = Taxonomy(["/a/b/c", "/a/d", "/e"])
+    answers, scores = kind(taxonomy).decode(logits, Specificity(), least)
+    for child, parent in enumerate(taxonomy.parent_class):
+        assert not parent or (scores[:, child] <= scores[:, parent]).all()
+    for types, own in zip(answers, scores, strict=True):
+        assert set(types) == with_ancestors(types)
+        assert all(own[taxonomy.class_of[name]] >= least for name in types)
+
+
+@pytest.mark.parametrize(
+    ("files", "limited"),
+    [
+        ({"cpu.max": "50000 100000\n"}, True),
+        ({"cpu.max": "max 100000\n"}, False),
+        ({"cpu/cpu.cfs_quota_us": "100000\n", "cpu/cpu.cfs_period_us": "100000\n"}, True),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, False),
+    ],
+)
+def test_threads_keep_to_a_containers_quota(tmp_path, files, limited):
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        save(tmp_path / name, content)
+    assert usable_cores(tmp_path) == (1 if limited else usable_cores(tmp_path / "none"))
+
+
+def test_a_repository_name_is_loaded_from_the_hubs_cache(model, tmp_path):
+    repository, commit = tmp_path / "models--owner--typer", "0" * 40
+    shutil.copytree(model, repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    save(repository / "refs/main", commit)
+    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    line = json.dumps(marked("[Reagan] starred in the film ."))
+    assert "/person/actor" in run("predict", "owner/typer", stdin=line, env=offline).stdout
+    missing = run("predict", "owner/other", stdin=line, env=offline)
+    assert (missing.returncode, "did not download" in missing.stderr) == (2, True)

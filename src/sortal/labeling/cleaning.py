@@ -59,7 +59,7 @@ class _Cleaner:
                     for name in set(mention.get("types", ())) - self.taxonomy.class_of.keys():
                         raise SortalError(f"{row.where}: {self.taxonomy.unknown(name)}")
                 places.append(row)
-                yield Row(row.where, {"mentions": []} | row.record)  # type: ignore[arg-type]
+                yield Row(row.where, {"mentions": []} | row.record)
 
         for chunk in self.typer.chunks(checked()):
             taken, places[:] = places[: len(chunk.records)], places[len(chunk.records) :]

@@ -15,7 +15,7 @@ from sortal.progress import log
 
 class Machine:
     def __init__(self, precision: str) -> None:
-        self.accelerator = Accelerator()
+        self.accelerator = Accelerator(cpu=not torch.accelerator.is_available())
         self.processes: int = self.accelerator.num_processes
         self.rank: int = self.accelerator.process_index
         self.is_main = self.rank == 0

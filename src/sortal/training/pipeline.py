@@ -55,7 +55,7 @@ def training_job(dataset: Dataset, settings: Settings, start: Path | None = None
         lesson = TaughtLesson(settings.head)
         return network, Plan(lesson, Corpus(), dataset.dev or [], TAUGHT_SPECIFICITY, _NAMES_ONLY)
 
-    return Job(dataset, settings, prepare, start and assembly.weights_digest(start))
+    return Job(dataset, settings, prepare, assembly.weights_digest(start) if start else None)
 
 
 def build_model(job: Job, output: Path) -> None:

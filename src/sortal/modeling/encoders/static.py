@@ -37,7 +37,8 @@ class StaticEncoder(OnePassEncoder):
         return torch.cat([super().pool(states, mask, spans), topics[spans[:, 0]]], dim=1)
 
     def token_vectors(self) -> Tensor:
-        return self.words.weight
+        table: Tensor = self.words.weight
+        return table
 
 
 class _Context(nn.Module):
