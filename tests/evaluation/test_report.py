@@ -98,7 +98,8 @@ def test_confusions_and_errors_are_in_order_and_in_context(page):
     assert sorted(texts(page, f"{own} .context")) == sorted(it["text"] for it in WRONG)
     assert sorted(texts(page, f"{own} mark")) == sorted([*NAMES[:4], *NAMES[:2]])
     sureness = [float(it[:-1]) for it in texts(page, "#errors .side + .side .confidence")]
-    assert (len(sureness), sureness) == (40, sorted(sureness, reverse=True))
+    assert (len(sureness), sureness[1:]) == (40, sorted(sureness[1:], reverse=True))
+    assert TAG in find(page, "#errors .side + .side li").text  # its others are only too general
     assert f"Record {SCRIPT[:20]}" in find(page, own).text
 
 

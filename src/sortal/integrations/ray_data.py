@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -190,7 +190,7 @@ class _Corpus:
         for row in _in_order(results).iter_rows():
             labelled, more = msgspec.json.decode(row[_RESULT], type=kind)
             counts.update(more)
-            yield from labelled
+            yield from cast(list[Labelled], labelled)
 
 
 def _count_words(table: pa.Table) -> dict[str, Array]:

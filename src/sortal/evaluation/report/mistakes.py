@@ -30,13 +30,13 @@ class Mistakes:
         self.count = 0
         self._pairs: Counter[Pair] = Counter()
         self._examples: dict[Pair, list[Case]] = {}
-        self._surest: list[tuple[float, int, Case]] = []
+        self._surest: list[tuple[bool, float, int, Case]] = []
 
     def add(self, case: Case) -> None:
         if case.is_right:
             return
         self.count += 1
-        heapq.heappush(self._surest, (case.confidence, -self.count, case))
+        heapq.heappush(self._surest, (case.is_false, case.confidence, -self.count, case))
         if len(self._surest) > _ERRORS:
             heapq.heappop(self._surest)
         for pair in _confused(case.gold, case.predicted):
@@ -51,7 +51,7 @@ class Mistakes:
         return [Confusion(*pair, count, self._examples.get(pair, [])) for pair, count in leaders]
 
     def surest(self) -> list[Case]:
-        return [case for _, _, case in sorted(self._surest, reverse=True)]
+        return [case for *_, case in sorted(self._surest, reverse=True)]
 
 
 def _confused(gold: Set[str], predicted: Set[str]) -> list[Pair]:

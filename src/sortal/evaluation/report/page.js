@@ -76,12 +76,12 @@ function mentionMaps() {
   // dots[model][mention]
   const dots = all("svg.map").map((svg, model) => {
     const { width, height } = svg.viewBox.baseVal;
-    return data.maps[model].map(([x, y, , , isRight], at) => {
+    return data.maps[model].map(([x, y, , , isFalse], at) => {
       const dot = document.createElementNS(svg.namespaceURI, "circle");
       dot.cx.baseVal.value = MARGIN + x * (width - 2 * MARGIN);
       dot.cy.baseVal.value = MARGIN + y * (height - 2 * MARGIN);
       dot.r.baseVal.value = 4;
-      dot.classList.toggle("error", !isRight);
+      dot.classList.toggle("error", isFalse);
       dot.onpointerenter = () => point(model, at);
       dot.onpointerleave = (event) => event.pointerType === "touch" || unpoint();
       return svg.appendChild(dot);
@@ -97,8 +97,8 @@ function mentionMaps() {
     unpoint();
     dots.forEach((own) => own[at]?.classList.add("pointed"));
     const { context: [before, words, after], gold } = data.mentions[at];
-    const [, , predicted, confidence, isRight] = data.maps[model][at];
-    const answer = element("b", isRight ? "gold" : "wrong", predicted);
+    const [, , predicted, confidence, isFalse] = data.maps[model][at];
+    const answer = element("b", isFalse ? "wrong" : "gold", predicted);
     tip.replaceChildren(
       element("p", "context", before, element("mark", "", words), after),
       element("p", "verdict", element("span", "", "Predicted ", answer, ` at ${confidence}%`),

@@ -136,7 +136,7 @@ def _map(sides: list[Side]) -> dict[str, Any]:
     ]
     maps = [
         [
-            [*place, _types(case.predicted), round(100 * case.confidence), case.is_right]
+            [*place, _types(case.predicted), round(100 * case.confidence), case.is_false]
             for place, case in zip(side.places, side.mapped, strict=False)
         ]
         for side in sides
