@@ -12,6 +12,7 @@ from sortal.evaluation.report import report
 
 SCRIPT = "</script><script>document.title='run'</script><img src=//example.invalid/a>"
 TAG = "<b/onclick=a()>"
+CHECKS = [{"step": 10, "score": 0.5, "loss": 2.0}, {"step": 20, "score": 0.75, "loss": 0.25}]
 # The model gets the 54 toy records right, and so these six wrong.
 WRONG = [
     *(marked(f"[{name}] won the election .", "/person/actor") for name in NAMES[:3]),
@@ -22,11 +23,11 @@ WRONG = [
 
 @pytest.fixture(scope="module")
 def rival(model, tmp_path_factory):
-    """The same network, told never to go below a top-level type, with no history."""
+    """The same network, told never to go below a top-level type, with two dev checks."""
     folder = shutil.copytree(model, tmp_path_factory.mktemp("rival") / "<i>rival")
     manifest = json.loads((folder / "sortal.json").read_text())
     manifest["specificity"]["min_share"] = 2
-    save(folder / "sortal.json", [manifest | {"provenance": {}}])
+    save(folder / "sortal.json", [manifest | {"provenance": {"dev_scores": CHECKS}}])
     return folder
 
 
@@ -109,12 +110,11 @@ def test_calibration_and_training_are_drawn(page, model):
     assert find(page, "#calibration .side b").text == f"{100 * calibration['error']:.1f}"
     binned = texts(page, "#calibration .side:first-child circle")
     assert sum(int(it.split()[0]) for it in binned) == 54  # six have no type
-    checks = typer.manifest.provenance["dev_scores"]
-    assert texts(page, "#training svg:first-of-type circle") == [
-        f"Step {it['step']}: {it['score']:.0%}" for it in checks
-    ]
-    assert len(texts(page, "#training svg")) == 2  # the score and the loss
-    assert "no record of its training" in find(page, "#training .side + .side").text
+    drawn = ["Step 10: 50%", "Step 20: 75%", "Step 10: 2.00", "Step 20: 0.25"]
+    assert texts(page, "#training .side + .side circle") == drawn
+    first, second = (find(page, f"#training circle:nth-of-type({it})").rect for it in (1, 2))
+    assert (first["x"] < second["x"], first["y"] > second["y"]) == (True, True)
+    assert "no curves" in find(page, "#training .side").text
 
 
 def test_the_map_shows_a_sentence_on_hover_and_a_type_on_click(page):

@@ -14,28 +14,23 @@ import sortal
 def ray_data():
     """The module under test, with a cluster of its own that talks to nothing but the loopback."""
     # Pytest's folders have names too long for Ray's sockets.
-    with tempfile.TemporaryDirectory() as folder:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-            patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on Linux too: loopback only
-            # Even with statistics off, Ray asks the cloud metadata services which cloud it is
-            # in, unless this file in its home folder says.
-            save(Path(folder, "ray_bootstrap_config.yaml"), "provider: {type: local}")
-            patch.setenv("HOME", folder)
-            patch.setenv("ORT_DISABLE_TELEMETRY", "1")
-            import ray
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on Linux too: loopback only
+        patch.setenv("RAY_DATA_PARQUET_FOOTER_NUM_ACTORS", "1")  # each is a new process
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
+        # Even with statistics off, Ray asks the cloud metadata services which cloud it is in,
+        # unless this file in its home folder says.
+        save(Path(folder, "ray_bootstrap_config.yaml"), "provider: {type: local}")
+        patch.setenv("HOME", folder)
+        import ray
 
-            started = ray.init(
-                "local",
-                num_cpus=2,
-                include_dashboard=False,
-                object_store_memory=200_000_000,
-                _temp_dir=folder,
-            )
+        from sortal.integrations import ray_data
+
+        sizes = {"num_cpus": 3, "object_store_memory": 200_000_000}
+        started = ray.init("local", include_dashboard=False, _temp_dir=folder, **sizes)
         try:
             assert started.address_info["node_ip_address"] == "127.0.0.1"
-            from sortal.integrations import ray_data
-
             yield ray_data
         finally:
             ray.shutdown()
@@ -82,6 +77,7 @@ def test_predictions_equal_one_process_though_a_worker_is_killed(
     ray_data.write(typed, tmp_path / "out")
     expected = sortal.load(model).predict(records, min_confidence=0.9)
     assert list(sortal.read(tmp_path / "out")) == list(expected)
+    assert len(list((tmp_path / "out").iterdir())) == 7  # the work went by block, not by file
     assert was_replaced_once(tmp_path)
 
 

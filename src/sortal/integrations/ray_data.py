@@ -53,7 +53,8 @@ def read(
             _read_file, fn_args=[format], batch_size=None, batch_format="pyarrow"
         )
     dataset.context.set_config(_INPUTS, files)
-    return _in_order(dataset.repartition(target_num_rows_per_block=block_records))
+    # Unless strict, Ray fuses this with the steps around it, and one worker gets a whole file.
+    return _in_order(dataset.repartition(target_num_rows_per_block=block_records, strict=True))
 
 
 def predict(
