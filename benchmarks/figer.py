@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from measure import scores, sortal
+from measure import finds, scores, sortal
 
 from sortal import read, write
 
@@ -22,3 +22,4 @@ write(rest, work / "figer-rest.jsonl")
 for name in ("dev.json", "hands-dev-figer-types.json", "test.json"):
     print(f"{name}:", scores(model, data / "figer" / name))
 print("test outside dev:", scores(model, work / "figer-rest.jsonl"))
+print("finding in HAnDS dev:", finds(model, data / "figer/hands-dev.json"))

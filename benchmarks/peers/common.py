@@ -32,9 +32,9 @@ def training_sentences(path):
 
 
 def shares_of(seconds):
-    """The share of the time that has passed, until it is up."""
-    started = time.perf_counter()
-    while (share := (time.perf_counter() - started) / seconds) < 1:
+    """The share of the processor time that is used, until it is all gone."""
+    started = time.process_time()
+    while (share := (time.process_time() - started) / seconds) < 1:
         yield share
 
 
@@ -51,7 +51,7 @@ def main(train, load):
     parser.add_argument("action", choices=["train", "predict", "find"])
     for name in ("model", "data"):
         parser.add_argument(name)
-    parser.add_argument("last", help="seconds to train for, or the file to write")
+    parser.add_argument("last", help="core-seconds to train for, or the file to write")
     options = parser.parse_args()
     if options.action == "train":
         train(options.data, options.model, float(options.last))

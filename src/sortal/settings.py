@@ -19,6 +19,7 @@ class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class EncoderSettings(_Section, frozen=True):
     kind: Literal["span", "cloze", "static", "nfetc", "attentive", "choi"] = "span"
     name: str = "sentence-transformers/all-MiniLM-L6-v2"
+    layers: Count | None = None
     window: Window = 128
     template: str = _TEMPLATE
     dropout: Rate = 0.0
@@ -65,6 +66,7 @@ class TeacherSettings(_Section, frozen=True):
     window: Window = 48
     template: str = _TEMPLATE
     mentions: Count = 40_000
+    rivals: tuple[str, ...] = ()
 
 
 class TrainingSettings(_Section, frozen=True):

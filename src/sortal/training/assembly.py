@@ -57,7 +57,8 @@ def from_names(taxonomy: Taxonomy, settings: Settings) -> Network:
     if settings.encoder.kind != "cloze" or settings.head.hidden_layers or settings.head.batch_norm:
         raise SortalError("a model from type names alone takes a cloze encoder and a plain head.")
     network = Network(make_encoder(settings.encoder), taxonomy, settings.head)
-    if rivals := network.encoder.phrase_vectors([Phrase(it) for it in rival_nouns(taxonomy)]):
+    nouns = rival_nouns(taxonomy, settings.teacher.rivals)
+    if rivals := network.encoder.phrase_vectors([Phrase(it) for it in nouns]):
         network.head.add_rivals(*rivals)
     return network
 

@@ -1,5 +1,7 @@
 """Everyday kinds of thing that a taxonomy lacks. They speak for "none of these"."""
 
+from collections.abc import Sequence
+
 from sortal.taxonomy import Taxonomy, type_words
 
 # The names of a broad kind, and narrower kinds that a type with such a name takes in.
@@ -22,9 +24,10 @@ _KINDS = {
 }
 
 
-def rival_nouns(taxonomy: Taxonomy) -> list[str]:
+def rival_nouns(taxonomy: Taxonomy, given: Sequence[str] = ()) -> list[str]:
+    """The given nouns, or else English ones."""
     named = {word for name in taxonomy.types for word in type_words(name).split()[-1:]}
-    return [
+    return list(given) or [
         noun
         for broad, narrow in _KINDS.items()
         if named.isdisjoint(broad.split())

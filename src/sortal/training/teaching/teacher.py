@@ -36,7 +36,7 @@ def teach(
                 kind="cloze", name=settings.name, window=settings.window, template=settings.template
             )
         )
-    rivals = [Phrase(noun) for noun in rival_nouns(taxonomy)]
+    rivals = [Phrase(noun) for noun in rival_nouns(taxonomy, settings.rivals)]
     weights, biases = encoder.phrase_vectors(taxonomy.phrases() + rivals)
     vectors = _read(encoder, records, machine, store)
     entities = [name_key(record, mention) for record in records for mention in record["mentions"]]
