@@ -7,10 +7,10 @@ from common import main, shares_of, training_sentences
 from datasets import Dataset
 from span_marker import SpanMarkerModel, Trainer
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODER = "intfloat/e5-small-v2"
 # Shorter than its defaults, since it pads every sample to these.
 SIZES = {"model_max_length": 96, "marker_max_length": 96, "entity_max_length": 6}
-SENTENCES_A_SECOND = 20  # more than it trains on, so preparing these leaves none unread
+SENTENCES_A_SECOND = 8  # more than it trains on, so preparing these leaves none unread
 BATCH = 4
 
 
@@ -42,7 +42,7 @@ def train(data, folder, seconds):
     groups = [{"params": it.parameters()} for it in (model.encoder, model.classifier)]
     optimizer = torch.optim.AdamW(groups, fused=True)
     for share, first in zip(shares_of(seconds), cycle(range(0, len(rows) - BATCH, BATCH))):
-        for group, rate in zip(optimizer.param_groups, (1.5e-4, 2e-3), strict=True):
+        for group, rate in zip(optimizer.param_groups, (1e-4, 2e-3), strict=True):
             group["lr"] = rate * min(share / 0.06, (1 - share) / 0.94)
         with bf16():
             loss = model(**model.data_collator(rows.select(range(first, first + BATCH)))).loss

@@ -18,7 +18,7 @@ class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class EncoderSettings(_Section, frozen=True):
     kind: Literal["span", "cloze", "static", "nfetc", "attentive", "choi"] = "span"
-    name: str = "sentence-transformers/all-MiniLM-L6-v2"
+    name: str = "intfloat/e5-small-v2"
     layers: Count | None = None
     window: Window = 128
     template: str = _TEMPLATE
@@ -79,11 +79,11 @@ class TrainingSettings(_Section, frozen=True):
     longest_mention: Count | None = None
     optimizer: Literal["adamw", "adam"] = "adamw"
     weight_decay: Amount = 0.01
-    learning_rate: Amount = 1.5e-4
+    learning_rate: Amount = 1e-4
     head_learning_rate: Amount = 2e-3
     schedule: Literal["linear", "constant"] = "linear"
     warmup: Rate = 0.06
-    dev_checks: Count = 4
+    dev_checks: Count = 2
     dev_metric: Literal["strict_accuracy", "macro_f1"] = "strict_accuracy"
     calibrate: bool = True
     precision: Literal["auto", "fp32", "bf16"] = "auto"

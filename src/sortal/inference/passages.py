@@ -68,9 +68,9 @@ def _padded(length: int) -> int:
 
 
 def report_cuts(reader: Reader, place: str = "") -> None:
-    for cut, mentions in (+reader.cuts).items():
-        log.warning(f"{place}{cut}: {mentions:,}.")
-    reader.cuts.clear()
+    for cut in list(reader.cuts):  # a server's threads share the counts
+        if mentions := reader.cuts.pop(cut, 0):
+            log.warning(f"{place}{cut}: {mentions:,}.")
 
 
 def mention_numbers(passages: Iterable[Passage]) -> list[int]:

@@ -56,6 +56,7 @@ class Typer:
         self.folder, self.manifest = path, folder.read_manifest(path)
         self.taxonomy = Taxonomy(self.manifest.types, self.manifest.descriptions)
         self.decoder = DECODERS[self.manifest.settings.head.kind](self.taxonomy)
+        self.threads = threads
         files = self.manifest.graph_files(int8 and device == "cpu")
         self._graphs = Graphs([path / name for name in files], device)
         self._mapper: Mapper = ThreadPoolExecutor(threads).map if threads > 1 else map

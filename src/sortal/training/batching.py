@@ -10,8 +10,7 @@ from sortal.settings import TrainingSettings
 from sortal.training.corpus import Corpus
 from sortal.training.examples import Example
 
-# Unless the length is set: two epochs, or as many more as small data needs to make enough steps.
-_USUAL_EPOCHS = 2
+# Unless the length is set: the usual epochs, or as many as small data needs for enough steps.
 _MOST_EPOCHS = 40
 _ENOUGH_STEPS = 300
 
@@ -35,13 +34,17 @@ class Batches:
     random from each source. A source that runs out starts again."""
 
     def __init__(
-        self, sources: Sequence[Corpus], prepare: Prepare, settings: TrainingSettings
+        self,
+        sources: Sequence[Corpus],
+        prepare: Prepare,
+        settings: TrainingSettings,
+        usual_epochs: int = 2,
     ) -> None:
         self.settings = settings
         self.sources = [_Source(corpus, prepare, settings) for corpus in sources]
         self.per_epoch = math.ceil(sum(it.per_epoch for it in self.sources) / len(sources))
         needed = math.ceil(_ENOUGH_STEPS / self.per_epoch)
-        epochs = settings.epochs or min(max(needed, _USUAL_EPOCHS), _MOST_EPOCHS)
+        epochs = settings.epochs or min(max(needed, usual_epochs), _MOST_EPOCHS)
         self.total = settings.steps or epochs * self.per_epoch
 
     def __iter__(self) -> Iterator[list[Example]]:

@@ -1,7 +1,8 @@
 """Lessons: what the loop should teach a network about each mention."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,12 +22,15 @@ from sortal.taxonomy import Taxonomy, with_ancestors
 _LIKELIEST_CLASSES = 32
 
 
-class Lesson(Protocol):
+class Lesson(ABC):
+    usual_epochs = 2
+
+    @abstractmethod
     def loss(self, outputs: Outputs, mentions: Sequence[Mention]) -> Tensor:
         """The loss of a batch that holds these mentions."""
 
 
-class CandidateLesson:
+class CandidateLesson(Lesson):
     """Learn from each mention's candidate set, by the chosen objective.
 
     Types in `unseen` have no examples. They sit out of the softmax, which would only ever push
@@ -59,8 +63,10 @@ def attach_beliefs(mentions: Iterable[Any], probabilities: Array) -> None:
         mention["beliefs"] = belief
 
 
-class TaughtLesson:
+class TaughtLesson(Lesson):
     """Learn the probabilities that `attach_beliefs` noted."""
+
+    usual_epochs = 1  # with more, a student takes on its teacher's mistakes
 
     def __init__(self, settings: HeadSettings) -> None:
         self.is_tree = settings.kind == "tree"
@@ -76,7 +82,7 @@ class TaughtLesson:
         return summed / len(logits)
 
 
-class SetLesson:
+class SetLesson(Lesson):
     """Learn that each of a mention's types holds, ancestors included."""
 
     def __init__(self, taxonomy: Taxonomy, settings: HeadSettings) -> None:

@@ -25,7 +25,7 @@ from sortal.training.lessons import Lesson
 from sortal.training.machine import Machine
 from sortal.training.validation import DevScore, Validator
 
-_TAG_WEIGHT = 3.0  # of a token's loss in finding mentions, beside a mention's in typing them
+_TAG_WEIGHT = 2.0  # of a token's loss in finding mentions, beside a mention's in typing them
 
 
 class Diverged(SortalError):
@@ -77,7 +77,7 @@ class Trainer:
         reader = self.network.encoder.reader
         prepare = partial(make_examples, reader, tagged=self.network.tagger is not None)
         sources = by_source(corpus) if self.settings.equal_sources else [corpus]
-        batches = Batches(sources, prepare, self.settings)
+        batches = Batches(sources, prepare, self.settings, lesson.usual_epochs)
         report_cuts(reader)
         total, checks = batches.total, self.settings.dev_checks
         check_steps = {math.ceil(total * (check + 1) / checks) for check in range(checks)}
