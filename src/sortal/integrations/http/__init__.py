@@ -1,0 +1,1 @@
+"""A model behind HTTP, and the server stack that `annotate` shares."""
