@@ -21,7 +21,7 @@ export async function call(path, body, headers = {}) {
   });
   if (response.ok) return response.json();
   const { detail = response.statusText } = await response.json().catch(() => ({}));
-  throw new Error(detail.charAt(0).toUpperCase() + detail.slice(1));
+  throw Object.assign(new Error(detail.charAt(0).toUpperCase() + detail.slice(1)), { status: response.status });
 }
 
 // "/person/actor" gives "/person". A top-level or flat type gives "".
