@@ -137,7 +137,7 @@ def test_completion_among_10331_types_and_an_answer_that_outlives_the_server(pag
         press(page, ENTER, ENTER)
         assert "Add a type" in wait(page, lambda: texts(page, "#problem")[0])
         press(page, "t")
-        assert len(texts(page, "[role=option]")) == 10
+        assert len(texts(page, "[role=option]")) == 50
         press(page, Keys.ESCAPE, "conference")
         assert texts(page, "#specific [role=option]") == near[3::-1]
         press(page, DOWN, DOWN, ENTER, "<img", ENTER, "nothing", ENTER, Keys.CONTROL, ENTER)

@@ -165,7 +165,7 @@ def test_a_batch_is_of_one_kind_and_size_and_a_fault_stays_with_its_request():
     async def ask_all():
         batcher = Batcher(invert, 10)
         questions = [(1, 100, "a"), (2, 300, "a"), (4, 100, "b"), (0, 110, "a"), (5, 310, "a")]
-        asked = (batcher.ask(it, characters=size, kind=kind) for it, size, kind in questions)
+        asked = (batcher.ask(it, tokens=size, kind=kind) for it, size, kind in questions)
         return await asyncio.gather(*asked, return_exceptions=True)
 
     answers = asyncio.run(ask_all())

@@ -51,7 +51,7 @@ def make_app(store: Store, *, local: bool = True, invited: Collection[str] = ())
     @app.get("/api/setup")
     def setup(name: Annotated[str, Depends(annotator)]) -> Response:
         types = [(it, store.taxonomy.descriptions[it]) for it in store.taxonomy.types]
-        return json_response({"name": name, "solo": store.plan.solo, "types": types})
+        return json_response({"name": name, "suggested": store.plan.suggested, "types": types})
 
     @app.post("/api/next")
     def next_(name: Annotated[str, Depends(annotator)]) -> Response:

@@ -10,7 +10,7 @@ const NOTICES = {
 
 const api = (path, body) => call(`api/${path}`, body, { Authorization: `Bearer ${location.hash.slice(1)}` });
 
-let solo, descriptions, isTree, general, specific, poll;
+let suggested, descriptions, isTree, general, specific, poll;
 let task = null; // on the page
 let last = null; // the last task of round one, with the answer given, for a correction
 let busy = false;
@@ -37,8 +37,14 @@ function showProposal() {
   general.set(task.types.filter(isGeneral));
   specific.set(task.types.filter((it) => !isGeneral(it)));
   byId("error").checked = task.error ?? false;
-  byId("none").checked = task.none ?? false;
-  (solo && specific.chosen.length ? specific : general).input.focus();
+  byId("none").checked = task.none ?? (suggested && !task.types.length);
+  (suggested ? specific : general).input.focus();
+}
+
+// An answer is some types, or none, or an error.
+function keepOneKindOfAnswer({ target }) {
+  for (const box of [byId("none"), byId("error")]) box.checked &&= box === target;
+  if (target.checked) for (const picker of [general, specific]) picker.set([]);
 }
 
 function showBallot() {
@@ -67,7 +73,7 @@ function readAnswer() {
     throw new Error(`Choose a type for “${unfinished.input.value}”, or clear it with Esc.`);
   }
   const [none, error] = [byId("none").checked, byId("error").checked];
-  const types = none || error ? [] : [...general.chosen, ...specific.chosen];
+  const types = [...general.chosen, ...specific.chosen];
   if (!types.length && !none && !error) throw new Error("Add a type, or tick one of the boxes.");
   return { types, error };
 }
@@ -133,14 +139,14 @@ function onKey(event) {
 
 async function begin() {
   const setup = await api("setup");
-  const roots = setup.types.filter(([type]) => !parentOf(type));
-  solo = setup.solo;
+  suggested = setup.suggested;
   descriptions = new Map(setup.types);
-  isTree = roots.length < setup.types.length;
+  isTree = setup.types.some(([type]) => parentOf(type));
   specific = new Picker(byId("specific"), setup.types, confirm);
-  general = new Picker(byId("general"), roots, () => specific.input.focus());
+  general = new Picker(byId("general"), setup.types, () => specific.input.focus());
   byId("name").textContent = setup.name;
   byId("task").onkeydown = onKey;
+  byId("propose").oninput = keepOneKindOfAnswer;
   byId("confirm").onclick = confirm;
   byId("back").onclick = () => {
     const again = last;

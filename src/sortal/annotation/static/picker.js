@@ -1,8 +1,8 @@
 // A box that completes type names, and the types chosen in it.
 
-import { element, lastPart } from "./base.js";
+import { element, lastPart, parentOf } from "./base.js";
 
-const MOST_OPTIONS = 10;
+const MOST_OPTIONS = 50;
 
 const plain = (text) => text.toLowerCase().replace(/[\s_/-]+/g, " ").trim();
 
@@ -11,11 +11,11 @@ export class Picker {
   constructor(home, types, onDone) {
     this.entries = types
       .map(([name, description]) => ({ name, description, last: plain(lastPart(name)), whole: ` ${plain(name)}` }))
-      .sort((a, b) => a.last.length - b.last.length);
+      .sort((a, b) => !parentOf(b.name) - !parentOf(a.name) || a.last.length - b.last.length);
     this.chosen = [];
     this.options = [];
     this.chips = element("div", { className: "chips" });
-    this.list = element("ul", { id: `${home.id}-list`, role: "listbox", hidden: true });
+    this.list = element("ul", { id: `${home.id}-list`, role: "listbox", tabIndex: -1, hidden: true });
     this.input = element("input", {
       id: `${home.id}-input`,
       type: "text",
@@ -47,6 +47,11 @@ export class Picker {
     );
   }
 
+  add(name) {
+    this.set([...this.chosen, name]);
+    this.input.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
   // The name itself, then names that start so, have a word that starts so, or hold it anywhere.
   matches(query) {
     const ranks = [[], [], [], []];
@@ -62,7 +67,7 @@ export class Picker {
     if (!typed.trim() && !evenIfEmpty) return this.close();
     this.options = this.matches(plain(typed));
     const items = this.options.map(({ name, description }, at) => {
-      const onclick = () => this.set([...this.chosen, name]);
+      const onclick = () => this.add(name);
       const properties = { id: `${this.list.id}-${at}`, role: "option", onclick };
       return element("li", properties, name, element("small", {}, description));
     });
@@ -77,6 +82,7 @@ export class Picker {
     this.at = (at + this.options.length) % this.options.length;
     [...this.list.children].forEach((item, number) => (item.ariaSelected = number === this.at));
     this.input.setAttribute("aria-activedescendant", `${this.list.id}-${this.at}`);
+    this.list.children[this.at].scrollIntoView({ block: "nearest" });
   }
 
   close() {
@@ -94,7 +100,7 @@ export class Picker {
       if (this.list.hidden) this.offer(typed, true);
       else this.point(this.at + (key === "ArrowDown" ? 1 : -1));
     } else if (key === "Enter") {
-      if (this.options.length) this.set([...this.chosen, this.options[this.at].name]);
+      if (this.options.length) this.add(this.options[this.at].name);
       else if (typed.trim()) this.offer(typed);
       else if (!event.repeat) onDone();
     } else if (key === "Escape") {

@@ -1,5 +1,6 @@
 """The endpoints of `serve`."""
 
+import re
 from functools import partial
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -21,6 +22,7 @@ from sortal.records import check_record, spans_of
 
 LIMITS = {"bytes": MAX_BYTES, "records": 1000, "characters": 200_000, "mentions": 5000}
 
+_TOKEN = re.compile(r"\w{1,8}|\S")
 _REFUSALS = {
     400: f"The body is not JSON, or is nested over {MAX_NESTING} levels deep.",
     403: "The request comes from another site's page, or names another host.",
@@ -41,14 +43,16 @@ def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> Fas
         "/predict",
         operation_id="predict",
         openapi_extra={"requestBody": content(Question) | {"required": True}},
-        responses={200: content(Answer)}
-        | {status: content(Refusal, why) for status, why in _REFUSALS.items()},
+        responses={
+            200: content(Answer),
+            **{status: content(Refusal, why) for status, why in _REFUSALS.items()},
+        },
     )
     async def predict(request: Request) -> Response:
         """Give types and scores to the mentions of each record."""
         question = await read_json(request, Question)
         try:
-            return json_response(await batcher.ask(question, characters=_measure(question)))
+            return json_response(await batcher.ask(question, tokens=_measure(question)))
         except Full:
             raise HTTPException(503, _REFUSALS[503], {"Retry-After": "1"}) from None
 
@@ -67,7 +71,7 @@ def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> Fas
 
 
 def _measure(question: Question) -> int:
-    """Check the records and their size, and return their number of characters."""
+    """Check the records and their size, and return about how many tokens they are."""
     check_size(len(question.records), LIMITS["records"], "records")
     for number, record in enumerate(question.records, 1):
         with located(f"record {number}"):
@@ -78,4 +82,4 @@ def _measure(question: Question) -> int:
     check_size(len(spans), LIMITS["mentions"], "mentions")
     check_size(in_texts, LIMITS["characters"], "characters")
     check_size(in_mentions, LIMITS["characters"], "characters in its mentions")
-    return max(in_texts, in_mentions)
+    return max(len(spans), sum(len(_TOKEN.findall(it["text"])) for it in question.records))

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
 
-_BATCH_CHARACTERS = 20_000
-_LIKE_SIZE = 1.25
+_BATCH_TOKENS = 4000
+_LIKE_SIZE = 1.2
 
 
 class Full(Exception):
@@ -19,7 +19,7 @@ class Full(Exception):
 @dataclass(eq=False)
 class _Job(Generic[Question, Answer]):
     question: Question
-    characters: int
+    tokens: int
     kind: Hashable
     answer: "asyncio.Future[Answer]"
 
@@ -40,12 +40,12 @@ class Batcher(Generic[Question, Answer]):
     def waiting(self) -> int:
         return len(self._jobs)
 
-    async def ask(self, question: Question, *, characters: int, kind: Hashable = None) -> Answer:
+    async def ask(self, question: Question, *, tokens: int, kind: Hashable = None) -> Answer:
         """Only questions of one kind share a batch."""
         if self.waiting >= self._max_waiting:
             raise Full
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        self._jobs.append(_Job(question, characters, kind, answer))
+        self._jobs.append(_Job(question, tokens, kind, answer))
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         return await asyncio.shield(answer)
@@ -56,9 +56,9 @@ class Batcher(Generic[Question, Answer]):
 
     def _take_batch(self) -> list[_Job[Question, Answer]]:
         oldest = self._jobs[0]
-        low, high = oldest.characters / _LIKE_SIZE, oldest.characters * _LIKE_SIZE
-        alike = [it for it in self._jobs if it.kind == oldest.kind and low <= it.characters <= high]
-        batch = alike[: 1 + _BATCH_CHARACTERS // (1 + oldest.characters)]
+        low, high = oldest.tokens / _LIKE_SIZE, oldest.tokens * _LIKE_SIZE
+        alike = [it for it in self._jobs if it.kind == oldest.kind and low <= it.tokens <= high]
+        batch = alike[: 1 + _BATCH_TOKENS // (1 + oldest.tokens)]
         self._jobs = [it for it in self._jobs if it not in batch]
         return batch
 
