@@ -1,6 +1,6 @@
 """The server beside the library, after fewnerd.py: python benchmarks/serving.py DATA WORK
 
-Each request holds one sentence. The clients run on the same machine, and take their share of it.
+The clients run on the same machine, and take their share of it.
 """
 
 import asyncio
@@ -16,6 +16,7 @@ import sortal
 
 CLIENTS = 32
 ROUNDS = 3
+SENTENCES_A_REQUEST = (1, 8)
 
 
 async def send_all(port, bodies, clients):
@@ -47,30 +48,43 @@ def latency(seconds):
     return f"median {1000 * median:.1f} ms, 99th percentile {1000 * p99:.1f} ms"
 
 
-def answer_of(record):
-    return record["text"], [mention["types"] for mention in record["mentions"]]
+def answers_of(records):
+    return [(it["text"], [mention["types"] for mention in it["mentions"]]) for it in records]
 
 
-def compare(typer, port, records):
-    bodies = [json.dumps({"records": [record]}).encode() for record in records]
-    mentions, shares = sum(len(record["mentions"]) for record in records), []
-    alone = [timed(lambda it=it: next(typer.predict([it])))[1] for it in records[:200]]
-    print(f"library, one sentence: {latency(alone)}")
-    print(f"1 client: {latency([it[2] for it in asyncio.run(send_all(port, bodies[:200], 1))])}")
+def requests_of(records, size):
+    return [records[first : first + size] for first in range(0, len(records), size)]
+
+
+def bodies_of(records, size):
+    return [json.dumps({"records": it}).encode() for it in requests_of(records, size)]
+
+
+def one_at_a_time(typer, port, records):
+    alone = [timed(lambda it=it: next(typer.predict([it])))[1] for it in records]
+    results = asyncio.run(send_all(port, bodies_of(records, 1), 1))
+    print(f"one sentence, library: {latency(alone)}")
+    print(f"one sentence, server: {latency([it[2] for it in results])}")
+
+
+def under_load(typer, port, records, size):
+    bodies, shares = bodies_of(records, size), []
+    mentions = sum(len(record["mentions"]) for record in records)
     for _ in range(ROUNDS):
-        expected, library = timed(lambda: list(typer.predict(records)))
+        typed, library = timed(lambda: list(typer.predict(records)))
         results, server = timed(lambda: asyncio.run(send_all(port, bodies, CLIENTS)))
         lost = sum(
-            status != 200 or answer_of(json.loads(answer)["records"][0]) != answer_of(record)
-            for (status, answer, _), record in zip(results, expected, strict=True)
+            status != 200 or answers_of(json.loads(answer)["records"]) != answers_of(expected)
+            for (status, answer, _), expected in zip(results, requests_of(typed, size), strict=True)
         )
         shares.append(library / server)
         print(
-            f"library {mentions / library:,.0f} mentions a second; "
-            f"{CLIENTS} clients {mentions / server:,.0f} ({shares[-1]:.0%}), "
-            f"{latency([it[2] for it in results])}; lost or different: {lost} of {len(bodies):,}"
+            f"  library {mentions / library:,.0f} mentions a second, "
+            f"server {mentions / server:,.0f}; {latency([it[2] for it in results])}; "
+            f"requests lost or answered differently: {lost} of {len(bodies):,}"
         )
-    print(f"share of the library's throughput: {statistics.median(shares):.0%}")
+    share = statistics.median(shares)
+    print(f"{CLIENTS} clients, {size} a request: {share:.0%} of the library's throughput")
 
 
 def main(data, work):
@@ -81,7 +95,10 @@ def main(data, work):
         try:
             greeting = server.stderr.readline()
             found = re.search(r":(\d+)/", greeting) or sys.exit(greeting)
-            compare(sortal.load(model), int(found[1]), records)
+            typer, port = sortal.load(model), int(found[1])
+            one_at_a_time(typer, port, records[:200])
+            for size in SENTENCES_A_REQUEST:
+                under_load(typer, port, records, size)
         finally:
             server.terminate()
 

@@ -42,6 +42,7 @@ def test_it_answers_as_the_library_does(client, typer):
     records = [
         marked("😀 [Paris] won the election .") | {"id": [1], "mine": {"a": None}},
         {"text": "Nothing.", "mentions": []},
+        {"text": "Voters elected Austin to office ."},
         ACTOR,
     ]
     assert predict(client, *records).json() == {"records": list(typer.predict(records))}
@@ -81,6 +82,7 @@ BAD = {
     "bare record": (ACTOR, 422, 'Send {"records"'),
     "unknown option": ({"records": [], "top": 1}, 422, "`top`"),
     "bad option": ({"records": [], "top_scores": -1}, 422, "top_scores"),
+    "bad confidence": ({"records": [], "min_confidence": 2}, 422, "min_confidence"),
     "a file's name": ({"records": ["README.md"]}, 422, "record 1: this is not a record"),
     "bad span": ({"records": [ACTOR, ACTOR | {"text": "a"}]}, 422, "record 2: the mention 0..6"),
     "records": ({"records": [ACTOR] * 1001}, 413, "1,000 records"),
@@ -132,30 +134,33 @@ def test_a_server_for_the_network_answers_to_any_name(typer):
 
 def test_a_full_server_says_503_and_answers_all_that_it_took(model):
     typer, batches = sortal.load(model), []
-    busy, released, predict_rows = threading.Event(), threading.Event(), typer.predict_rows
+    busy, released, predict_rows = threading.Semaphore(0), threading.Event(), typer.predict_rows
 
     def held(rows, **options):
-        batches.append(list(rows))
-        busy.set()
+        batches.append(rows := list(rows))
+        busy.release()
         released.wait(60)
-        return predict_rows(batches[-1], **options)
+        return predict_rows(rows, **options)
 
     typer.predict_rows = held
-    with running(make_app(typer, max_waiting=3)) as client, ThreadPoolExecutor(4) as pool:
-        taken = [pool.submit(predict, client, ACTOR)]
-        busy.wait(60)
-        taken += [pool.submit(predict, client, ACTOR) for _ in range(3)]
+    with running(make_app(typer, max_waiting=3)) as client, ThreadPoolExecutor(5) as pool:
+        taken = []
+        for _ in range(2):  # one for each worker
+            taken.append(pool.submit(predict, client, ACTOR))
+            busy.acquire(timeout=60)
+        taken += [pool.submit(predict, client, ACTOR, min_confidence=it) for it in (0, 1, 0)]
         while client.get("/health").json()["waiting"] < 3 and not taken[0].done():
             time.sleep(0.01)
         refused = predict(client, ACTOR)
         released.set()
         assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
-        assert [it.result().status_code for it in taken] == [200] * 4
-        assert [len(it) for it in batches] == [1, 3]
+        answers = [it.result().json()["records"][0]["mentions"][0]["types"] for it in taken]
+        assert [len(it) for it in answers] == [2, 2, 2, 0, 2]
+        assert sorted(map(len, batches)) == [1, 1, 1, 2]
         assert predict(client, ACTOR).status_code == 200
 
 
-def test_a_batch_is_of_one_kind_and_size_and_a_fault_stays_with_its_request():
+def test_a_batch_is_of_one_kind_and_bounded_and_a_fault_stays_with_its_request():
     batches = []
 
     def invert(numbers):
@@ -164,14 +169,24 @@ def test_a_batch_is_of_one_kind_and_size_and_a_fault_stays_with_its_request():
 
     async def ask_all():
         batcher = Batcher(invert, 10)
-        questions = [(1, 100, "a"), (2, 300, "a"), (4, 100, "b"), (0, 110, "a"), (5, 310, "a")]
-        asked = (batcher.ask(it, tokens=size, kind=kind) for it, size, kind in questions)
+        questions = [(1, 9, "a"), (2, 9, "b"), (4, 10**6, "a"), (0, 9, "a"), (5, 9, "b")]
+        asked = (batcher.ask(it, characters=size, kind=kind) for it, size, kind in questions)
         return await asyncio.gather(*asked, return_exceptions=True)
 
     answers = asyncio.run(ask_all())
     assert isinstance(answers.pop(3), ZeroDivisionError)
     assert answers == [1, 0.5, 0.25, 0.2]
-    assert batches == [[1, 0], [1], [0], [2, 5], [4]]
+    assert sorted(batches) == [[0], [1], [1, 0], [2, 5], [4]]
+
+
+def test_a_model_that_cannot_find_mentions_says_how_to_supply_them(model):
+    typer = sortal.load(model)
+    typer.finds_mentions = False
+    with running(make_app(typer)) as client:
+        assert client.get("/health").json()["finds_mentions"] is False
+        refused = predict(client, ACTOR, {"text": "Reagan smiled."})
+    assert refused.status_code == 422
+    assert refused.json()["detail"].startswith("record 2: no mentions are marked")
 
 
 def test_openapi_describes_the_endpoints(client):

@@ -1,6 +1,7 @@
 """The front page, in Chromium."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -17,10 +18,10 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture(scope="module")
 def typer(model, tmp_path_factory):
-    """The toy model, with markup in a type's name."""
+    """The toy model, with markup in every type's name."""
     folder = shutil.copytree(model, tmp_path_factory.mktemp("page") / "model")
     manifest = json.loads((folder / "sortal.json").read_text())
-    manifest["types"] = [it.replace("actor", f"actor{MARKUP}") for it in manifest["types"]]
+    manifest["types"] = [re.sub(r"(\w+)", rf"\1{MARKUP}", it) for it in manifest["types"]]
     (folder / "sortal.json").write_text(json.dumps(manifest))
     return sortal.load(folder)
 
@@ -45,16 +46,18 @@ def paste(page, text):
     return box
 
 
-def test_a_selected_span_shows_its_scores_down_the_tree(page, typer, address):
+def test_a_selected_span_shows_its_scores_down_the_tree(page, typer, address, monkeypatch):
+    monkeypatch.setattr(typer, "finds_mentions", False)
+    page.refresh()
+    wait(page, lambda: texts(page, "#chosen") == ["Reagan"])
+    errors(page)
     record = marked("😀 [Lincoln] starred in the film .")
     box = paste(page, record["text"])
     box.send_keys(Keys.HOME, Keys.RIGHT, Keys.SHIFT, *[Keys.RIGHT] * len(" Lincoln "))
     wait(page, lambda: texts(page, "#chosen") == ["Lincoln"])
 
     [mention] = next(typer.predict([record]))["mentions"]
-    assert texts(page, "#answer") == [f"/person/actor{MARKUP}"]
-    assert texts(page, "#tree > li > .given .name") == ["person"]
-    assert texts(page, "#tree ul .given .name") == [f"actor{MARKUP}"]
+    assert texts(page, "#answer") == mention["types"][-1:]
     shown = [float(it.rstrip("%")) / 100 for it in texts(page, ".given .score")]
     assert shown == pytest.approx([mention["scores"][it] for it in mention["types"]], abs=1e-3)
     assert texts(page, "img") == errors(page) == []
@@ -76,6 +79,14 @@ def test_markup_stays_text_and_the_marked_text_can_be_selected(page):
     assert wait(page, lambda: texts(page, "#chosen") == ["Paris"])
 
 
+def test_the_model_finds_the_names_in_pasted_text(page):
+    paste(page, "Voters elected Austin to office .")
+    wait(page, lambda: texts(page, "#marked mark") == ["Austin"])
+    assert find(page, "#marked mark").get_attribute("data-type") == f"politician{MARKUP}"
+    assert texts(page, "#tree > li > .given .name") == [f"person{MARKUP}"]
+    assert texts(page, "#tree ul .given .name") == [f"politician{MARKUP}"]
+
+
 def test_a_refusal_is_shown(page):
-    paste(page, "a" * 200_001).send_keys(Keys.CONTROL, "a")
+    paste(page, "a" + " " * 200_000)
     assert "200,000 characters" in wait(page, lambda: texts(page, "#problem")[0])

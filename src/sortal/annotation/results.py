@@ -15,7 +15,7 @@ from sortal.errors import SortalError
 from sortal.files import PathLike, check_inputs
 from sortal.formats import write
 from sortal.progress import log
-from sortal.records import Mention, Record
+from sortal.records import GOLD, Mention, Record
 from sortal.taxonomy import lineage, with_ancestors
 
 _FATES = (
@@ -70,7 +70,7 @@ def _collect(store: Store) -> tuple[list[Record], dict[str, Any]]:
             types, decisions = _decide(plan, mention, final[mention["id"]])
             yeses += decisions
             accepted += types == with_ancestors(json.loads(mention["suggestions"]))
-            gold = {"types": sorted(types, key=lineage), "source": "gold"}
+            gold = {"types": sorted(types, key=lineage), "source": GOLD}
             kept[mention["record"]].append(json.loads(mention["content"]) | gold)
             fate = "kept"
         fates[fate] += 1

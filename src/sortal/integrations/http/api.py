@@ -1,8 +1,5 @@
 """The endpoints of `serve`."""
 
-import re
-from functools import partial
-
 from fastapi import FastAPI, HTTPException, Request, Response
 
 from sortal.errors import located
@@ -15,14 +12,13 @@ from sortal.integrations.http.bodies import (
     json_response,
     read_json,
 )
-from sortal.integrations.http.predictions import answer_together
+from sortal.integrations.http.predictions import Predictions
 from sortal.integrations.http.schema import Answer, Health, Question, Refusal, content, describe
 from sortal.integrations.http.site import STATIC, make_site
 from sortal.records import check_record, spans_of
 
 LIMITS = {"bytes": MAX_BYTES, "records": 1000, "characters": 200_000, "mentions": 5000}
 
-_TOKEN = re.compile(r"\w{1,8}|\S")
 _REFUSALS = {
     400: f"The body is not JSON, or is nested over {MAX_NESTING} levels deep.",
     403: "The request comes from another site's page, or names another host.",
@@ -37,7 +33,8 @@ _REFUSALS = {
 def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> FastAPI:
     """The ASGI application. A `local` one answers only to this machine's loopback names."""
     app = make_site(STATIC, local=local)
-    batcher = Batcher(partial(answer_together, typer), max_waiting)
+    predictions = Predictions(typer)
+    batcher = Batcher(predictions.answer, max_waiting)
 
     @app.post(
         "/predict",
@@ -51,8 +48,9 @@ def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> Fas
     async def predict(request: Request) -> Response:
         """Give types and scores to the mentions of each record."""
         question = await read_json(request, Question)
+        size, kind = _measure(question), predictions.kind(question)
         try:
-            return json_response(await batcher.ask(question, tokens=_measure(question)))
+            return json_response(await batcher.ask(question, characters=size, kind=kind))
         except Full:
             raise HTTPException(503, _REFUSALS[503], {"Retry-After": "1"}) from None
 
@@ -61,7 +59,7 @@ def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> Fas
         """Answers at once, however busy the model is."""
         limits = LIMITS | {"nesting": MAX_NESTING, "waiting": max_waiting}
         types = len(typer.taxonomy.types)
-        return json_response(Health("ok", types, False, batcher.waiting, limits))
+        return json_response(Health("ok", types, typer.finds_mentions, batcher.waiting, limits))
 
     @app.get("/openapi.json", include_in_schema=False)
     async def openapi() -> Response:
@@ -71,7 +69,7 @@ def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> Fas
 
 
 def _measure(question: Question) -> int:
-    """Check the records and their size, and return about how many tokens they are."""
+    """Check the records and their size, and return their number of characters."""
     check_size(len(question.records), LIMITS["records"], "records")
     for number, record in enumerate(question.records, 1):
         with located(f"record {number}"):
@@ -82,4 +80,4 @@ def _measure(question: Question) -> int:
     check_size(len(spans), LIMITS["mentions"], "mentions")
     check_size(in_texts, LIMITS["characters"], "characters")
     check_size(in_mentions, LIMITS["characters"], "characters in its mentions")
-    return max(len(spans), sum(len(_TOKEN.findall(it["text"])) for it in question.records))
+    return max(in_texts, in_mentions)

@@ -8,46 +8,45 @@ from typing import Generic, TypeVar
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
 
-_BATCH_TOKENS = 4000
-_LIKE_SIZE = 1.2
+_BATCH_CHARACTERS = 20_000
+_WORKERS = 2  # one batch keeps the cores busy while the other is prepared or decoded
 
 
 class Full(Exception):
     """As many requests are waiting as may."""
 
 
-@dataclass(eq=False)
+@dataclass
 class _Job(Generic[Question, Answer]):
     question: Question
-    tokens: int
+    characters: int
     kind: Hashable
     answer: "asyncio.Future[Answer]"
 
 
 class Batcher(Generic[Question, Answer]):
-    """Runs one batch at a time, in a thread. What arrives meanwhile makes up the next ones.
+    """Runs batches in threads. What arrives while they are busy makes up the next ones.
 
-    So a lone request never waits for company. A batch is the oldest request and those of about
-    its size, since a batch is padded to its longest text.
+    So a lone request never waits for company. A batch is the oldest request and those of its kind.
     """
 
     def __init__(self, run: Callable[[Sequence[Question]], list[Answer]], max_waiting: int) -> None:
         self._run, self._max_waiting = run, max_waiting
         self._jobs: list[_Job[Question, Answer]] = []
-        self._worker: asyncio.Task[None] | None = None
+        self._workers: list[asyncio.Task[None]] = []
 
     @property
     def waiting(self) -> int:
         return len(self._jobs)
 
-    async def ask(self, question: Question, *, tokens: int, kind: Hashable = None) -> Answer:
-        """Only questions of one kind share a batch."""
+    async def ask(self, question: Question, *, characters: int, kind: Hashable = None) -> Answer:
         if self.waiting >= self._max_waiting:
             raise Full
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        self._jobs.append(_Job(question, tokens, kind, answer))
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._work())
+        self._jobs.append(_Job(question, characters, kind, answer))
+        self._workers = [it for it in self._workers if not it.done()]
+        if len(self._workers) < _WORKERS:
+            self._workers.append(asyncio.create_task(self._work()))
         return await asyncio.shield(answer)
 
     async def _work(self) -> None:
@@ -55,11 +54,14 @@ class Batcher(Generic[Question, Answer]):
             await self._answer(self._take_batch())
 
     def _take_batch(self) -> list[_Job[Question, Answer]]:
-        oldest = self._jobs[0]
-        low, high = oldest.tokens / _LIKE_SIZE, oldest.tokens * _LIKE_SIZE
-        alike = [it for it in self._jobs if it.kind == oldest.kind and low <= it.tokens <= high]
-        batch = alike[: 1 + _BATCH_TOKENS // (1 + oldest.tokens)]
-        self._jobs = [it for it in self._jobs if it not in batch]
+        batch, rest, room = self._jobs[:1], [], _BATCH_CHARACTERS - self._jobs[0].characters
+        for job in self._jobs[1:]:
+            if job.kind == batch[0].kind and job.characters <= room:
+                batch.append(job)
+                room -= job.characters
+            else:
+                rest.append(job)
+        self._jobs = rest
         return batch
 
     async def _answer(self, batch: list[_Job[Question, Answer]]) -> None:

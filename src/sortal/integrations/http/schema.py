@@ -20,6 +20,9 @@ class Question(Struct, forbid_unknown_fields=True):
     records: list[
         Annotated[Any, Meta(extra_json_schema={"$ref": _REFERENCE.format(name="Record")})]
     ]
+    min_confidence: Annotated[
+        float, Meta(ge=0, le=1, description="Back off to the parent, or to no type, below this.")
+    ] = 0
     top_scores: Annotated[
         int, Meta(ge=0, le=100, description="Also give the scores of this many leading types.")
     ] = 0
