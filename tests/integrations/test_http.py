@@ -132,7 +132,8 @@ def test_a_server_for_the_network_answers_to_any_name(typer):
         assert client.get("/health", headers={"Host": "typer.invalid"}).json()["status"] == "ok"
 
 
-def test_a_full_server_says_503_and_answers_all_that_it_took(model):
+def test_a_full_server_says_503_and_answers_all_that_it_took(model, monkeypatch):
+    monkeypatch.setattr("sortal.integrations.http.api.usable_cores", lambda: 1)
     typer, batches = sortal.load(model), []
     busy, released, predict_rows = threading.Semaphore(0), threading.Event(), typer.predict_rows
 
@@ -168,7 +169,7 @@ def test_a_batch_is_of_one_kind_and_bounded_and_a_fault_stays_with_its_request()
         return [1 / it for it in numbers]
 
     async def ask_all():
-        batcher = Batcher(invert, 10)
+        batcher = Batcher(invert, 10, workers=2)
         questions = [(1, 9, "a"), (2, 9, "b"), (4, 10**6, "a"), (0, 9, "a"), (5, 9, "b")]
         asked = (batcher.ask(it, characters=size, kind=kind) for it, size, kind in questions)
         return await asyncio.gather(*asked, return_exceptions=True)

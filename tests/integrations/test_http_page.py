@@ -14,6 +14,7 @@ import sortal
 from sortal.integrations.http.api import make_app
 
 MARKUP = "<img src=x onerror=alert(1)>"
+FINDING = pytest.mark.parametrize("page", [True], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +34,12 @@ def address(typer):
 
 
 @pytest.fixture
-def page(browser, address):  # noqa: F811
+def page(request, browser, typer, address, monkeypatch):  # noqa: F811
+    """Only for a test marked FINDING does the model find mentions."""
+    monkeypatch.setattr(typer, "finds_mentions", finding := getattr(request, "param", False))
     browser.get(address)
     wait(browser, lambda: texts(browser, "#about") == ["A model of 5 types"])
+    wait(browser, lambda: finding or texts(browser, "#chosen") == ["Reagan"])
     return browser
 
 
@@ -46,11 +50,7 @@ def paste(page, text):
     return box
 
 
-def test_a_selected_span_shows_its_scores_down_the_tree(page, typer, address, monkeypatch):
-    monkeypatch.setattr(typer, "finds_mentions", False)
-    page.refresh()
-    wait(page, lambda: texts(page, "#chosen") == ["Reagan"])
-    errors(page)
+def test_a_selected_span_shows_its_scores_down_the_tree(page, typer, address):
     record = marked("😀 [Lincoln] starred in the film .")
     box = paste(page, record["text"])
     box.send_keys(Keys.HOME, Keys.RIGHT, Keys.SHIFT, *[Keys.RIGHT] * len(" Lincoln "))
@@ -72,21 +72,26 @@ def test_markup_stays_text_and_the_marked_text_can_be_selected(page):
     assert texts(page, "main script") == []
 
     view = find(page, "#marked")
-    first_word = ActionChains(page).move_to_element_with_offset(
-        view, 30 - view.size["width"] // 2, 0
-    )
-    first_word.double_click().perform()
+    left, top = -view.size["width"] // 2, -view.size["height"] // 2
+    ActionChains(page).move_to_element_with_offset(
+        view, left + 30, top + 33
+    ).double_click().perform()
     assert wait(page, lambda: texts(page, "#chosen") == ["Paris"])
 
 
+@FINDING
 def test_the_model_finds_the_names_in_pasted_text(page):
     paste(page, "Voters elected Austin to office .")
     wait(page, lambda: texts(page, "#marked mark") == ["Austin"])
-    assert find(page, "#marked mark").get_attribute("data-type") == f"politician{MARKUP}"
+    assert (
+        find(page, "#marked mark").get_attribute("data-type")
+        == f"person{MARKUP}/politician{MARKUP}"
+    )
     assert texts(page, "#tree > li > .given .name") == [f"person{MARKUP}"]
     assert texts(page, "#tree ul .given .name") == [f"politician{MARKUP}"]
 
 
+@FINDING
 def test_a_refusal_is_shown(page):
     paste(page, "a" + " " * 200_000)
     assert "200,000 characters" in wait(page, lambda: texts(page, "#problem")[0])

@@ -9,7 +9,6 @@ Question = TypeVar("Question")
 Answer = TypeVar("Answer")
 
 _BATCH_CHARACTERS = 20_000
-_WORKERS = 2  # one batch keeps the cores busy while the other is prepared or decoded
 
 
 class Full(Exception):
@@ -30,8 +29,10 @@ class Batcher(Generic[Question, Answer]):
     So a lone request never waits for company. A batch is the oldest request and those of its kind.
     """
 
-    def __init__(self, run: Callable[[Sequence[Question]], list[Answer]], max_waiting: int) -> None:
-        self._run, self._max_waiting = run, max_waiting
+    def __init__(
+        self, run: Callable[[Sequence[Question]], list[Answer]], max_waiting: int, workers: int
+    ) -> None:
+        self._run, self._max_waiting, self._max_workers = run, max_waiting, workers
         self._jobs: list[_Job[Question, Answer]] = []
         self._workers: list[asyncio.Task[None]] = []
 
@@ -45,7 +46,7 @@ class Batcher(Generic[Question, Answer]):
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._jobs.append(_Job(question, characters, kind, answer))
         self._workers = [it for it in self._workers if not it.done()]
-        if len(self._workers) < _WORKERS:
+        if len(self._workers) < self._max_workers:
             self._workers.append(asyncio.create_task(self._work()))
         return await asyncio.shield(answer)
 

@@ -101,7 +101,7 @@ function showText() {
 function markOf(mention) {
   const className = mention === current ? "current" : "";
   const mark = element("mark", { className, tabIndex: 0, role: "button" }, mention.text);
-  mark.dataset.type = leaves(mention).slice(0, 3).map(lastPart).join(", ") || "none";
+  mark.dataset.type = leaves(mention).slice(0, 3).map((it) => it.replace(/^\//, "")).join(", ") || "none";
   const choose = () => {
     show(mention);
     marked.querySelector(".current").focus();
