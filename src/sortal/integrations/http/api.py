@@ -3,7 +3,6 @@
 from fastapi import FastAPI, HTTPException, Request, Response
 
 from sortal.errors import located
-from sortal.inference.graphs import usable_cores
 from sortal.inference.typer import Typer
 from sortal.integrations.http.batching import Batcher, Full
 from sortal.integrations.http.bodies import (
@@ -36,7 +35,7 @@ def make_app(typer: Typer, *, local: bool = True, max_waiting: int = 256) -> Fas
     app = make_site(STATIC, local=local)
     predictions = Predictions(typer)
     # A batch of one length runs on one core. One more is prepared or decoded meanwhile.
-    batcher = Batcher(predictions.answer, max_waiting, workers=usable_cores() + 1)
+    batcher = Batcher(predictions.answer, max_waiting, workers=typer.threads + 1)
 
     @app.post(
         "/predict",
