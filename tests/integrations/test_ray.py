@@ -18,7 +18,6 @@ def ray_data():
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on Linux too: loopback only
         patch.setenv("RAY_DATA_PARQUET_FOOTER_NUM_ACTORS", "1")  # each is a new process
-        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         # Even with statistics off, Ray asks the cloud metadata services which cloud it is in,
         # unless this file in its home folder says.
         save(Path(folder, "ray_bootstrap_config.yaml"), "provider: {type: local}")

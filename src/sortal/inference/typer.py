@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from sortal.display import Prediction
 from sortal.errors import SortalError
 from sortal.files import PathLike
 from sortal.formats import Source, read_rows
@@ -94,7 +95,7 @@ class Typer:
                 text, first = record["text"], past
                 past += len(given := record["mentions"])
                 own = [row for row in range(first, past) if types[row] or not found]
-                typed = record.copy()
+                typed = cast(Record, Prediction(record))
                 typed["mentions"] = [given[row - first].copy() for row in own]
                 for row, mention in zip(own, typed["mentions"], strict=True):
                     mention["text"] = text[mention["start"] : mention["end"]]

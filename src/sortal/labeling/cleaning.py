@@ -38,7 +38,7 @@ def clean(
     if typer.manifest.settings.head.kind != "tree":
         raise SortalError("for the sigmoid head all listed types hold, so none is to resolve.")
     cleaner = _Cleaner(typer, doubtful)
-    records = write(cleaner.cleaned(read_rows(data, format=format)), output)
+    records = write(cleaner.cleaned(read_rows(data, format=format)), output, format="json")
     ranked = [facts for *_, facts in sorted(cleaner.doubtful, reverse=True)]
     counts = {name: cleaner.counts[name] for name in ("mentions", "resolved", "unlabelled")}
     return {"records": records, **counts, "doubtful": ranked}
