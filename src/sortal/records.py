@@ -14,6 +14,7 @@ MAX_TEXT_CHARACTERS = 5_000_000
 OUTSIDE = "outside"
 OTHER = "/other"
 
+DISTANT_SOURCES = ("link", "name", "head", OUTSIDE)
 GOLD = "gold"  # the source of a mention whose types are right
 
 _CHUNK_RECORDS = 1024

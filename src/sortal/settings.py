@@ -46,6 +46,7 @@ class HeadSettings(_Section, frozen=True):
     likeliest: bool = False
     granularities: tuple[Count, ...] = ()
     positive_weight: Annotated[float, Meta(gt=0)] = 1.0
+    spared: Annotated[int, Meta(ge=0)] = 0
     finds_mentions: bool = True
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import FRAMES, QUICK, marked, run, spans, toy_records
 
 import sortal
-from sortal.inference.finding import FIRST, LATER, NOT_IN, tagged_spans
+from sortal.inference.finding import FIRST, LATER, NOT_IN, sureness, tagged_spans
 from sortal.inference.subwords import PLAIN, REST_OF_WORD
 from sortal.modeling.objectives.tags import UNKNOWN, UNMARKED, tag_loss
 from sortal.settings import EncoderSettings
@@ -40,6 +40,15 @@ def test_tags_to_spans_by_hand(tags, words, expected):
     shapes = np.array([[PLAIN if it == "w" else REST_OF_WORD for it in words]] * 2)
     found = tagged_spans(numbers, np.ones_like(numbers), shapes).tolist()
     assert found == [[row, *span] for row in (0, 1) for span in expected]
+
+
+def test_sureness_by_hand():
+    logits = np.log([[[0.1, 0.8, 0.1], [0.3, 0.3, 0.4], [0.2, 0.1, 0.7], [0.5, 0.1, 0.4]]]) + 3
+    shapes, found = (
+        np.array([[PLAIN, REST_OF_WORD, PLAIN, PLAIN]]),
+        np.array([[0, 0, 3], [0, 3, 4]]),
+    )
+    assert sureness(logits, found, np.ones((1, 4)), shapes) == pytest.approx([0.8 * 0.7 * 0.6, 0.1])
 
 
 def test_every_token_starts_in_one_tile(bert):

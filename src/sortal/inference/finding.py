@@ -12,6 +12,9 @@ from sortal.records import Record, Span
 
 # A token's tag: no part of a mention, its first token, or a later one.
 NOT_IN, FIRST, LATER = range(3)
+# Spans are proposed generously, then kept if this likely to be right: about half of a usual F1.
+LEAST_SURENESS = 0.3
+_GENEROSITY = np.array([0, 0.7, 0.7], dtype=np.float32)
 
 
 def tagged_spans(tags: Array, mask: Array, shapes: Array) -> Array:
@@ -29,10 +32,20 @@ def tagged_spans(tags: Array, mask: Array, shapes: Array) -> Array:
     return np.column_stack([*np.nonzero(starts), np.nonzero(inside & ~goes_on)[1] + 1])
 
 
+def sureness(logits: Array, spans: Array, mask: Array, shapes: Array) -> Array:
+    """The probability that each span starts, goes on and ends just so, by its words' tags."""
+    log_p = logits - np.logaddexp.reduce(logits, axis=2, keepdims=True)
+    later = np.cumsum(log_p[..., LATER] * (shapes != REST_OF_WORD), axis=1)
+    stops = np.pad(np.logaddexp(log_p[..., NOT_IN], log_p[..., FIRST]) * mask, ((0, 0), (0, 1)))
+    row, start, end = spans.T
+    goes_on = later[row, end - 1] - later[row, start]
+    return np.asarray(np.exp(log_p[row, start, FIRST] + goes_on + stops[row, end]))
+
+
 def find_mentions(
     graphs: Graphs, reader: WindowReader, records: Sequence[Record], tokens: int, mapper: Mapper
 ) -> tuple[list[list[Span]], Batch]:
-    """Each record's mentions in characters, and the head's outputs for all of them in order."""
+    """Each record's mentions in characters, and the logits, vectors and sureness of all."""
     texts = list(reader.subwords.tokenize(records))
     tiles = [(at, tile) for at, text in enumerate(texts) for tile in reader.tiles(len(text.ids))]
     passages = [
@@ -45,11 +58,16 @@ def find_mentions(
         arrays = graphs.run_one(0, collate(batch, reader.pad_id, padded=True))
         places, lengths = np.arange(arrays["ids"].shape[1]), arrays["mask"].sum(axis=1)
         own = (places >= before) & (places < lengths[:, None] - after)
-        spans = tagged_spans(arrays["tags"].argmax(axis=2), own, arrays["shapes"])
+        logits = arrays["tags"] + _GENEROSITY
+        spans = tagged_spans(logits.argmax(axis=2), own, arrays["shapes"])
+        sure = sureness(logits, spans, own, arrays["shapes"])
+        spans, sure = spans[sure >= LEAST_SURENESS], sure[sure >= LEAST_SURENESS]
         outputs = graphs.run_one(1, arrays | {"spans": spans})
         numbers = np.array([passage.mentions[0] for passage in batch])[spans[:, 0]]
         found = np.column_stack([numbers, spans[:, 1:] - before])
-        return {"found": found, "logits": outputs["logits"], "vectors": outputs["vectors"]}
+        return {"found": found, "sureness": sure} | {
+            it: outputs[it] for it in ("logits", "vectors")
+        }
 
     results = list(mapper(read, by_padded_length(passages, tokens)))
     joined = {name: np.concatenate([it[name] for it in results]) for name in results[0]}

@@ -15,13 +15,13 @@ from sortal.files import PathLike
 from sortal.formats import Source, read_rows
 from sortal.inference import folder
 from sortal.inference.decoding import DECODERS, shown_scores
-from sortal.inference.finding import find_mentions
+from sortal.inference.finding import LEAST_SURENESS, find_mentions
 from sortal.inference.graphs import Graphs, usable_cores
 from sortal.inference.passages import Array, Mapper, report_cuts, run_in_batches
 from sortal.inference.readers import WindowReader, make_reader
 from sortal.inference.subwords import Subwords
 from sortal.records import Record, Row, in_chunks
-from sortal.taxonomy import Taxonomy
+from sortal.taxonomy import Taxonomy, terminal_types
 
 # Records are read this far ahead, so that passages of like length can share a batch.
 _CHUNK_CHARACTERS = 250_000
@@ -47,7 +47,7 @@ class Chunk(NamedTuple):
 
     records: list[Record]
     rows: Array
-    found: bool  # whether the model marked the mentions
+    sureness: Array | None = None  # of each span, where the model found them
 
 
 class Typer:
@@ -88,19 +88,29 @@ class Typer:
         """`predict` for rows that are already read, with every score: (mentions, classes)."""
         if not 0 <= min_confidence <= 1:
             raise SortalError(f"the least confidence runs from 0 to 1, not {min_confidence}.")
-        for records, logits, found in self.chunks(rows):
+        for records, logits, sureness in self.chunks(rows):
             types, scores = self.decoder.decode(logits, self.manifest.specificity, min_confidence)
+            kept = None if sureness is None else self._worth_keeping(logits, sureness)
             shown, past = shown_scores(types, scores, self.taxonomy), 0
             for record in records:
                 text, first = record["text"], past
                 past += len(given := record["mentions"])
-                own = [row for row in range(first, past) if types[row] or not found]
+                own = [row for row in range(first, past) if not kept or (kept[row] and types[row])]
                 typed = cast(Record, Prediction(record))
                 typed["mentions"] = [given[row - first].copy() for row in own]
                 for row, mention in zip(own, typed["mentions"], strict=True):
                     mention["text"] = text[mention["start"] : mention["end"]]
                     mention["types"], mention["scores"] = types[row], shown[row]
-                yield typed, scores[own] if found else scores[first:past]
+                yield typed, scores[own] if kept else scores[first:past]
+
+    def _worth_keeping(self, logits: Array, sureness: Array) -> list[bool]:
+        """Whether each find is likely enough to have both the right span and a right type."""
+        types, scores = self.decoder.decode(logits, self.manifest.specificity)
+        best = (
+            max((row.item(self.taxonomy.class_of[it]) for it in terminal_types(own)), default=0)
+            for own, row in zip(types, scores, strict=True)
+        )
+        return [a * b >= LEAST_SURENESS for a, b in zip(sureness.tolist(), best, strict=True)]
 
     def vectors(self, records: Source) -> Array:
         """What the head sees of each marked mention, in order: (mentions, width)."""
@@ -130,7 +140,7 @@ class Typer:
 
     def _given(self, records: list[Record], output: str) -> Chunk:
         if not (passages := self._reader.passages(records)):
-            return Chunk(records, self._nothing(output), False)
+            return Chunk(records, self._nothing(output))
         rows = run_in_batches(
             lambda batch: self._graphs.run(batch)[output],
             passages,
@@ -138,7 +148,7 @@ class Typer:
             self._batch_tokens,
             self._mapper,
         )
-        return Chunk(records, rows, False)
+        return Chunk(records, rows)
 
     def _found(self, records: list[Record], output: str) -> Chunk:
         assert isinstance(self._reader, WindowReader)
@@ -149,7 +159,7 @@ class Typer:
             record | {"mentions": [{"start": start, "end": end} for start, end in own]}
             for record, own in zip(records, spans, strict=True)
         ]
-        return Chunk(marked, outputs[output], True)
+        return Chunk(marked, outputs[output], outputs["sureness"])
 
     def _nothing(self, output: str) -> Array:
         return np.zeros((0, self._graphs.widths[output]), dtype=np.float32)

@@ -81,7 +81,7 @@ def _answered(teacher: Typer, rows: Iterable[Row]) -> Iterator[Record]:
                 {
                     "text": it["text"],
                     "mentions": [{"start": m["start"], "end": m["end"]} for m in it["mentions"]],
-                    "partial": it.get("partial", False) and not chunk.found,
+                    "partial": it.get("partial", False) and chunk.sureness is None,
                 }
                 for it in chunk.records
             ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sortal.errors import SortalError
 from sortal.inference.decoding import Specificity, TreeDecoder
 from sortal.progress import log
-from sortal.records import GOLD, OUTSIDE, Record
+from sortal.records import DISTANT_SOURCES, GOLD, OUTSIDE, Record
 from sortal.settings import ObjectiveSettings, Settings
 from sortal.training.checkpoints import Checkpoints
 from sortal.training.corpus import Corpus
@@ -21,7 +21,6 @@ from sortal.training.machine import Machine
 from sortal.training.teaching.sampling import sample_corpus
 from sortal.training.teaching.teacher import teach
 
-_DISTANT_SOURCES = ("link", "name", "head", OUTSIDE)
 # A model that learns from a language model names a child only if that has most of the score.
 TAUGHT_SPECIFICITY = Specificity(min_share=0.5)
 # Gold mentions are repeated until they are this many for each other one, within a limit.
@@ -103,7 +102,7 @@ def _choose(dataset: Dataset, settings: Settings) -> tuple[bool, str]:
         return always, f"{taught if always else directly}, as set."
     if settings.objective != ObjectiveSettings():
         return False, f"{directly}, as set."
-    share = sum(dataset.sources[it] for it in _DISTANT_SOURCES) / dataset.train.mentions
+    share = sum(dataset.sources[it] for it in DISTANT_SOURCES) / dataset.train.mentions
     why = f"{share:.0%} of the labels come from a knowledge base's links, names or nouns"
     if share > 0.5:
         return True, f"{taught}: {why}, which ignore context and miss names."

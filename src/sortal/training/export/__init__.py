@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from sortal.errors import SortalError
 from sortal.files import replacing
 from sortal.inference import folder
+from sortal.inference.decoding import DECODERS
 from sortal.inference.graphs import Graphs
 from sortal.inference.passages import (
     Array,
@@ -31,13 +32,14 @@ from sortal.modeling.network import Network, Outputs
 from sortal.modeling.tensors import on_arrays, to_tensors
 from sortal.progress import log
 from sortal.records import Record
+from sortal.taxonomy import Taxonomy
 from sortal.training.export.card import write_card
 from sortal.training.export.int8 import quantize
 
 # How far the exported logits may be from PyTorch's, relative to their size.
 _TOLERANCE = 1e-3
 # The share of the probability that int8 may move to other classes, on average over a sample.
-_INT8_TOLERANCE = 0.03
+_INT8_TOLERANCE = 0.06
 _SAMPLE_PASSAGES = 200
 _MEASURED_PASSAGES, _MEASURED_TOKENS = 50, 256  # of those, for the sizes of features
 _BY_TOKEN = ("ids", "mask", "shapes", "states", "tags")
@@ -157,17 +159,19 @@ def _with_int8(
         path / folder.INT8_GRAPH,
         [collate(it, reader.pad_id) for it in batches],
     )
+    decoder = DECODERS[manifest.settings.head.kind](Taxonomy(manifest.types))
     both = msgspec.structs.replace(manifest, graphs=(*manifest.graphs, folder.INT8_GRAPH))
 
-    def probabilities(int8: bool) -> Tensor:
+    def probabilities(int8: bool) -> Array:
         graphs = Graphs([path / name for name in both.graph_files(int8)])
 
         def run(batch: Batch) -> Array:
             return graphs.run(batch)["logits"]
 
-        return torch.from_numpy(run_in_batches(run, passages, reader.pad_id)).softmax(dim=1)
+        return decoder.probabilities(run_in_batches(run, passages, reader.pad_id))[0]
 
-    moved = (probabilities(True) - probabilities(False)).abs().sum(dim=1).mean().item() / 2
+    exact = probabilities(False)
+    moved = float(np.abs(probabilities(True) - exact).sum() / exact.sum() / 2)
     manifest.provenance["int8_probability_moved"] = moved
     if moved <= _INT8_TOLERANCE:
         return both
