@@ -133,8 +133,7 @@ def test_a_server_for_the_network_answers_to_any_name(typer):
 
 
 def test_a_full_server_says_503_and_answers_all_that_it_took(model, monkeypatch):
-    monkeypatch.setattr("sortal.integrations.http.api.usable_cores", lambda: 1)
-    typer, batches = sortal.load(model), []
+    typer, batches = sortal.load(model, threads=1), []
     busy, released, predict_rows = threading.Semaphore(0), threading.Event(), typer.predict_rows
 
     def held(rows, **options):

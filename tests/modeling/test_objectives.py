@@ -111,7 +111,7 @@ def test_the_loss_by_granularity_skips_what_a_mention_has_no_type_in():
     general, fine = -math.log(0.8 * 0.6) / 2, -math.log(0.4 * 0.7) / 2
     loss = binary_loss(logits, truths, [torch.tensor([1]), torch.tensor([2, 3])])
     assert loss.item() == pytest.approx(general + fine)
-    plain = -math.log(0.8 * 0.4 * 0.7 * 0.6 * 0.1 * 0.1) / 6
+    plain = -math.log(0.8 * 0.4 * 0.7 * 0.6 * 0.1 * 0.1) / 2
     assert binary_loss(logits, truths, []).item() == pytest.approx(plain)
 
 

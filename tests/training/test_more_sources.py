@@ -19,22 +19,22 @@ def last_types(typer, records):
 def test_type_names_alone_make_a_model(tmp_path):
     """With the real language model, since a name means nothing to a random one."""
     types = save(tmp_path / "types.txt", "/disease\n/drug\n/person/actor\n/person/politician\n")
-    assert run("train", "--types", types, "-o", tmp_path / "model").returncode == 0
+    typer = sortal.train(None, tmp_path / "model", types=types)
     texts = [
         "Doctors fight [malaria] in the tropics.",
         "She was prescribed [Prozac] last year.",
         "The film would be better with [Tom Hanks] in the lead.",
         "We flew to [Chicago] on Monday.",
     ]
-    typer = sortal.load(tmp_path / "model")
     assert last_types(typer, map(marked, texts)) == ["/disease", "/drug", ACTOR, None]
     with pytest.raises(SortalError, match="no mentions are marked, and this model cannot find"):
         list(typer.predict([{"text": "Reagan won."}]))
 
 
 def test_neither_data_nor_types_is_refused(tmp_path):
-    with pytest.raises(SortalError, match="give training data, or --types alone"):
-        sortal.train(None, tmp_path / "model")
+    refused = run("train", "-o", tmp_path / "model")
+    assert refused.returncode == 2
+    assert "give training data, or --types alone" in refused.stderr
 
 
 def test_a_gold_mention_outweighs_several_distant_ones(bert, tmp_path):

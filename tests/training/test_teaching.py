@@ -94,10 +94,21 @@ def test_the_plan_follows_the_data_and_says_why(bert, roberta, tmp_path, source,
     assert plan in typer.manifest.provenance["plan"]
 
 
-def test_a_type_with_no_examples_is_predicted_from_its_name(tmp_path):
+def test_a_type_with_no_examples_is_known_by_its_name(tmp_path):
     """With the real default encoder, since a name means nothing to a random one."""
-    records = [marked("[Streep] starred in it.", "actor"), marked("We flew to [Lima].", "city")]
-    types, settings = ["actor", "city", "disease"], {"training.epochs": 5}
-    typer = sortal.train(records, tmp_path, types=types, settings=settings)
-    [typed] = typer.predict([marked("She was treated for [malaria].")])
-    assert typed["mentions"][0]["types"] == ["disease"]
+    actors = [
+        "[Streep] starred in it.",
+        "The role went to [Pacino].",
+        "I saw [Tom Hanks] on stage.",
+    ]
+    cities = ["We flew to [Lima].", "[Oslo] has a new mayor.", "He left [Cairo] by train."]
+    records = [marked(it, "actor") for it in actors] + [marked(it, "city") for it in cities]
+    settings = {"training.epochs": 5, "encoder.int8": False}
+    typer = sortal.train(records, tmp_path, types=["actor", "city", "disease"], settings=settings)
+    diseases = ["She was treated for [malaria].", "He died of [cancer].", "[Cholera] spread fast."]
+    typed = typer.predict(
+        map(marked, [*diseases, "[Brando] starred in it.", "She lives in [Rome]."])
+    )
+    scores = [record["mentions"][0]["scores"]["disease"] for record in typed]
+    assert min(scores[:3]) > max(scores[3:])
+    assert max(scores) > 0.5

@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from support import FRAMES, NAMES, QUICK, as_options, command, marked, run, save, toy_records
+from support import FRAMES, NAMES, QUICK, as_options, command, marked, save, toy_records
 
 import sortal
 from sortal import SortalError
@@ -53,7 +53,9 @@ def test_every_objective_learns_from_clean_and_noisy_mentions(bert, tmp_path, ob
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
-def test_a_stopped_run_harms_nothing_and_resumes_to_the_same_model(bert, model, tmp_path, stop):
+def test_a_stopped_run_harms_nothing_and_resumes_to_the_same_model(
+    bert, model, tmp_path, stop, caplog
+):
     data, output = save(tmp_path / "data.jsonl", toy_records()), tmp_path / "model"
     shutil.copytree(model, output)
     settings = QUICK | {"encoder.dropout": 0.1, "training.checkpoint_seconds": 0}
@@ -75,7 +77,9 @@ def test_a_stopped_run_harms_nothing_and_resumes_to_the_same_model(bert, model, 
         assert "Traceback" not in process.communicate()[1]
     assert weights(output) == weights(model)
 
-    assert "Resuming at step" in run(*arguments).stderr
+    caplog.set_level(logging.INFO, "sortal")
+    sortal.train(data, output, dev=data, encoder=bert, settings=settings)
+    assert "Resuming at step" in caplog.text
     sortal.train(data, tmp_path / "unbroken", dev=data, encoder=bert, settings=settings)
     assert weights(output) == weights(tmp_path / "unbroken")
     assert sorted(it.name for it in tmp_path.iterdir()) == ["data.jsonl", "model", "unbroken"]

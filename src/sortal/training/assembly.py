@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor
 from sortal.errors import SortalError
 from sortal.formats.word_vectors import WordVectors, read_word_vectors
 from sortal.inference import folder
+from sortal.inference.passages import run_in_batches
 from sortal.inference.subwords import Subwords
 from sortal.inference.typer import open_subwords
 from sortal.modeling.encoders import ON_TRANSFORMERS, ON_WORD_VECTORS
@@ -21,11 +23,15 @@ from sortal.modeling.encoders.span import SpanEncoder
 from sortal.modeling.encoders.static import StaticEncoder
 from sortal.modeling.encoders.words import SPLITTER
 from sortal.modeling.network import Network
+from sortal.modeling.tensors import on_arrays
 from sortal.progress import log
 from sortal.records import Record
 from sortal.settings import EncoderSettings, Settings
 from sortal.taxonomy import Phrase, Taxonomy
 from sortal.training.teaching.rivals import rival_nouns
+
+_LEVELLING_RECORDS = 200
+_NAME_SPREAD = 2.0
 
 
 def make_encoder(settings: EncoderSettings, records: Iterable[Record] = ()) -> Encoder:
@@ -61,6 +67,25 @@ def from_names(taxonomy: Taxonomy, settings: Settings) -> Network:
     if rivals := network.encoder.phrase_vectors([Phrase(it) for it in nouns]):
         network.head.add_rivals(*rivals)
     return network
+
+
+@torch.no_grad()
+def level_head(network: Network, records: Iterable[Record]) -> None:
+    """Give every type the same mean logit on some mentions, and the names a real say.
+
+    A span encoder favours some names whatever the mention, and tells them apart only faintly.
+    Training mends that only for the types that have examples.
+    """
+    encoder = network.encoder
+    if isinstance(encoder, SpanEncoder):
+        marked = list(islice((it for it in records if it["mentions"]), _LEVELLING_RECORDS))
+        passages = encoder.reader.passages(marked)[:_LEVELLING_RECORDS]
+        encoder.reader.cuts.clear()  # training counts them
+        vectors = run_in_batches(on_arrays(encoder), passages, encoder.reader.pad_id)
+        logits = torch.from_numpy(vectors) @ network.head.weight.T
+        network.head.bias.copy_(-logits.mean(dim=0))
+        spread = (logits - logits.mean(dim=0)).std().item()
+        network.head.calibrate(_NAME_SPREAD / max(spread, _NAME_SPREAD / 10), 0)
 
 
 def saved_encoder(path: Path, settings: EncoderSettings) -> Encoder:

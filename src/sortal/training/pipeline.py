@@ -20,7 +20,7 @@ from sortal.training.checkpoints import Checkpoints, checkpoints_for
 from sortal.training.corpus import Corpus
 from sortal.training.data import Dataset
 from sortal.training.export import save_model
-from sortal.training.lessons import TaughtLesson
+from sortal.training.lessons import CandidateLesson, TaughtLesson
 from sortal.training.loop import Diverged, History, Trainer
 from sortal.training.machine import Machine
 from sortal.training.plans import TAUGHT_SPECIFICITY, Plan, make_plan
@@ -50,7 +50,14 @@ def training_job(dataset: Dataset, settings: Settings, start: Path | None = None
             network = assembly.from_names(dataset.taxonomy, settings)
         if dataset.train.records:
             knows_types = network.knows_names or start is not None
-            return network, make_plan(dataset, settings, knows_types, machine, store)
+            plan = make_plan(dataset, settings, knows_types, machine, store)
+            if (
+                not start
+                and isinstance(plan.lesson, CandidateLesson)
+                and plan.lesson.sits_out.any()
+            ):
+                assembly.level_head(network, plan.train)
+            return network, plan
         log.info(_NAMES_ONLY)
         lesson = TaughtLesson(settings.head)
         return network, Plan(lesson, Corpus(), dataset.dev or [], TAUGHT_SPECIFICITY, _NAMES_ONLY)

@@ -11,6 +11,7 @@ def binary_loss(
 ) -> Tensor:
     """Binary cross-entropy. logits and truths: (mentions, classes); class 0 plays no part.
 
+    It is summed over the types, and averaged over the mentions.
     With granularities (the classes of each), it is the sum of each one's mean over the mentions
     that have a true type in it: a source that never gives fine types does not deny them.
     """
