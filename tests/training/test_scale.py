@@ -54,3 +54,9 @@ def test_two_processes_train_the_model_that_one_does(bert, tmp_path):
     for name in one:
         if "key.bias" not in name:  # it has no effect, so Adam magnifies its rounding errors
             torch.testing.assert_close(two[name], one[name], atol=2e-4, rtol=0)
+
+
+def test_long_records_make_no_larger_shards(monkeypatch):
+    monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 100_000)
+    data = corpus.Corpus({"text": "x" * 150_000, "mentions": []} for _ in range(5))
+    assert [len(shard) for shard in data.shards("")] == [1] * 5

@@ -1,6 +1,7 @@
 """`clean`: training data written back with each candidate set resolved by a model."""
 
 import heapq
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -31,9 +32,8 @@ def clean(
     A mention keeps its old types as `candidates`, and gets a `doubt`: the model's probability that
     the type it ends with is wrong. Returns counts, and the `doubtful` mentions with the most doubt.
     """
-    if isinstance(data, str | list):
-        paths = [data] if isinstance(data, str) else data
-        check_inputs([it for it in paths if isinstance(it, str)], output)
+    given = data if isinstance(data, list | tuple) else [data]
+    check_inputs([it for it in given if isinstance(it, str | os.PathLike)], output)
     typer = model if isinstance(model, Typer) else load(model)
     if typer.manifest.settings.head.kind != "tree":
         raise SortalError("for the sigmoid head all listed types hold, so none is to resolve.")

@@ -28,7 +28,7 @@ class Corpus:
         weakref.finalize(self, self._file.close)
         self._blocks: list[_Block] = []
         self._waiting: list[Record] = []
-        self._waiting_characters = self.records = self.mentions = 0
+        self._characters = self._waiting_characters = self.records = self.mentions = 0
         self._sha = hashlib.sha256()
         self.extend(records)
 
@@ -52,7 +52,7 @@ class Corpus:
     @property
     def shard_count(self) -> int:
         self._write()
-        return 1 + len(self._blocks) * _BLOCK_CHARACTERS // SHARD_CHARACTERS
+        return min(1 + self._characters // SHARD_CHARACTERS, len(self._blocks)) or 1
 
     def shards(self, seed: str) -> Iterator[list[Record]]:
         """All the records, in parts of even size that fit in memory."""
@@ -66,6 +66,7 @@ class Corpus:
             content = msgspec.json.encode(self._waiting, order="sorted")
             self._blocks.append(_Block(self._file.seek(0, 2), self._file.write(content)))
             self._sha.update(content)
+            self._characters += self._waiting_characters
             self._waiting, self._waiting_characters = [], 0
 
     def _read(self, block: _Block) -> list[Record]:

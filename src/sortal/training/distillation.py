@@ -34,13 +34,13 @@ def distill(
     """
     teacher = teacher if isinstance(teacher, Typer) else load(teacher)
     before = teacher.manifest.settings
-    inherited = {
+    inherited: dict[str, Any] = {
         "encoder.name": before.encoder.name,
         "head.kind": before.head.kind,
         "head.granularities": before.head.granularities,
         "training.dev_metric": before.training.dev_metric,
-        "training.seed": seed or 0,
     }
+    inherited |= {} if seed is None else {"training.seed": seed}
     chosen = load_settings("fast", dict(settings or {}) | inherited)
     if chosen.encoder.kind != "static":
         raise SortalError("a student has the static encoder.")
