@@ -7,7 +7,7 @@ import subprocess
 from itertools import islice
 
 import pytest
-from support import command, marked, run, save, spans
+from support import ROOT, command, marked, run, save, spans
 
 pty = pytest.importorskip("pty")
 
@@ -35,7 +35,9 @@ def in_terminal(*arguments, typed=""):
         assert process.wait() == 0
 
 
-def test_a_terminal_gets_coloured_text_that_cannot_steer_it(model, tmp_path):
+def test_a_terminal_gets_coloured_text_that_cannot_steer_it(tmp_path):
+    # A toy model trained anew sometimes gives no type after such noise; a stored one is fixed.
+    model = ROOT / "tests/fixtures/model-2"
     with in_terminal("predict", model, save(tmp_path / "in.jsonl", [HOSTILE])) as lines:
         line = next(lines)
     assert re.search(f"{COLOUR}Reagan{COLOUR}", line)
