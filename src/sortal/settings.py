@@ -19,7 +19,6 @@ class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class EncoderSettings(_Section, frozen=True):
     kind: Literal["span", "cloze", "static", "nfetc", "attentive", "choi"] = "span"
     name: str = "intfloat/e5-small-v2"
-    layers: Count | None = None
     window: Window = 128
     template: str = _TEMPLATE
     dropout: Rate = 0.0
@@ -46,7 +45,6 @@ class HeadSettings(_Section, frozen=True):
     likeliest: bool = False
     granularities: tuple[Count, ...] = ()
     positive_weight: Annotated[float, Meta(gt=0)] = 1.0
-    spared: Annotated[int, Meta(ge=0)] = 0
     finds_mentions: bool = True
 
 

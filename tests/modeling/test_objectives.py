@@ -7,9 +7,8 @@ from sortal.modeling.network import Outputs
 from sortal.modeling.objectives import Objective
 from sortal.modeling.objectives.binary import binary_loss
 from sortal.modeling.objectives.clsc import clsc_loss, propagate_labels, transition_matrix
-from sortal.settings import HeadSettings, ObjectiveSettings
+from sortal.settings import ObjectiveSettings
 from sortal.taxonomy import Taxonomy
-from sortal.training.lessons import SetLesson
 
 TAXONOMY = Taxonomy(["/a/b/c", "/d"])  # classes: none, /a, /a/b, /a/b/c, /d
 NAMES = ["marginal", "clean-only", "partial-label", "hierarchy", "clsc", "clsc-printed"]
@@ -113,11 +112,3 @@ def test_the_loss_by_granularity_skips_what_a_mention_has_no_type_in():
     assert loss.item() == pytest.approx(general + fine)
     plain = -math.log(0.8 * 0.4 * 0.7 * 0.6 * 0.1 * 0.1) / 2
     assert binary_loss(logits, truths, []).item() == pytest.approx(plain)
-
-
-def test_a_distant_label_does_not_deny_the_likeliest_other_type():
-    taxonomy = Taxonomy(f"t{it}" for it in range(9))
-    logits = torch.tensor([[0, 0, 3.0] + [0] * 7] * 2, requires_grad=True)
-    mentions = [{"types": ["t0"], "source": source} for source in ("head", "gold")]
-    SetLesson(taxonomy, HeadSettings(spared=1)).loss(Outputs(logits, logits), mentions).backward()
-    assert logits.grad[:, 1:4].sign().tolist() == [[-1, 0, 1], [-1, 1, 1]]

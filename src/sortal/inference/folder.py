@@ -25,6 +25,8 @@ ENCODER_CONFIG = "encoder-config.json"
 FILES = (MANIFEST, GRAPH, INT8_GRAPH, HEAD_GRAPH, WEIGHTS, TOKENIZER, ENCODER_CONFIG)
 CARD = "README.md"
 
+# A stored model may name these. They only shaped its training.
+_RETIRED_SETTINGS = (("encoder", "layers"), ("head", "spared"))
 _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -48,6 +50,10 @@ class Manifest(msgspec.Struct, kw_only=True):
 
 class _Version(msgspec.Struct):
     format_version: int
+
+
+class _Sections(msgspec.Struct):
+    settings: dict[str, dict[str, Any]]
 
 
 def locate(path: PathLike) -> Path:
@@ -91,13 +97,17 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} is not a model: {fault}.\nGive the folder that `sortal train -o` wrote."
         )
     try:
-        version = msgspec.json.decode(path.read_bytes(), type=_Version).format_version
+        stored = msgspec.json.decode(path.read_bytes())
+        version = msgspec.convert(stored, _Version).format_version
         if version > FORMAT_VERSION:
             raise SortalError(
                 f"{folder} has format version {version}, and this Sortal reads up to "
                 f"{FORMAT_VERSION}.\nInstall a newer Sortal."
             )
-        return msgspec.json.decode(path.read_bytes(), type=Manifest)
+        sections = msgspec.convert(stored, _Sections).settings
+        for section, name in _RETIRED_SETTINGS:
+            sections.get(section, {}).pop(name, None)
+        return msgspec.convert(stored | {"settings": sections}, Manifest)
     except msgspec.DecodeError as error:
         raise damaged(path, error) from None
 

@@ -15,7 +15,7 @@ from sortal.modeling.objectives import Objective
 from sortal.modeling.objectives.binary import binary_loss
 from sortal.modeling.objectives.candidates import IMPOSSIBLE
 from sortal.progress import log
-from sortal.records import DISTANT_SOURCES, Mention
+from sortal.records import Mention
 from sortal.settings import HeadSettings, ObjectiveSettings
 from sortal.taxonomy import Taxonomy, with_ancestors
 
@@ -83,10 +83,7 @@ class TaughtLesson(Lesson):
 
 
 class SetLesson(Lesson):
-    """Learn that each of a mention's types holds, ancestors included.
-
-    A distant label lists few of the types that hold, so the likeliest others may be spared.
-    """
+    """Learn that each of a mention's types holds, ancestors included."""
 
     def __init__(self, taxonomy: Taxonomy, settings: HeadSettings) -> None:
         self.class_of, self.settings = taxonomy.class_of, settings
@@ -99,10 +96,6 @@ class SetLesson(Lesson):
     def loss(self, outputs: Outputs, mentions: Sequence[Mention]) -> Tensor:
         classes = [self._classes(with_ancestors(it["types"])) for it in mentions]
         logits, truths = outputs.logits, marks(outputs.logits, classes)
-        distant = truths.new_tensor([it.get("source") in DISTANT_SOURCES for it in mentions])
-        likeliest = logits.topk(min(self.settings.spared, logits.shape[1] // 10)).indices
-        spared = torch.zeros_like(truths).scatter_(1, likeliest, True) & distant[:, None] & ~truths
-        logits = logits.masked_fill(spared, IMPOSSIBLE)
         return binary_loss(logits, truths, self.granularities, self.settings.positive_weight)
 
 

@@ -33,7 +33,7 @@ class TransformerEncoder(Encoder):
             config = transformers.AutoConfig.for_model(**json.loads(saved[1]))
             transformer, subwords = self.auto_class.from_config(config, **_OPTIONS), saved[0]
         else:
-            transformer, subwords = _load(settings.name, settings.layers, self.auto_class)
+            transformer, subwords = _load(settings.name, self.auto_class)
         super().__init__(settings, subwords)
         self.transformer = transformer
         # Frozen, the rows of words that training never sees stay in step with the others.
@@ -50,14 +50,9 @@ class TransformerEncoder(Encoder):
         return str(self.transformer.config.to_json_string())
 
 
-def _load(name: str, layers: int | None, auto_class: Any) -> tuple[Any, Subwords]:
+def _load(name: str, auto_class: Any) -> tuple[Any, Subwords]:
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if layers and layers < config.num_hidden_layers:
-            config.num_hidden_layers = layers
-            if getattr(config, "layer_types", None):
-                config.layer_types = config.layer_types[:layers]
-        model = auto_class.from_pretrained(name, config=config, use_safetensors=True, **_OPTIONS)
+        model = auto_class.from_pretrained(name, use_safetensors=True, **_OPTIONS)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
     except (OSError, ValueError, AttributeError) as error:
