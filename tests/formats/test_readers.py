@@ -38,6 +38,10 @@ FILES = {
     "nfetc with mention": f"1\t3\t{SENTENCE}\tAda Lovelace\t/person /person/author",
     "nfetc with features": f"1\t3\t{SENTENCE}\t/person /person/author\tHEAD|lovelace",
     "conll": "\n".join(f"{token}\t{tag}" for token, tag in zip(TOKENS, TAGS, strict=True)),
+    "conll with a header": "Token\tTag\n"
+    + "\n".join(f"{token}\t{tag}" for token, tag in zip(TOKENS, TAGS, strict=True)).replace(
+        "``", '""""'
+    ),
     "csv mention": f"text,mention,types\n{CELL},Ada Lovelace,/person|/person/author",
     "csv offsets": f'Types; Start; End; Sentence\n"/person, /person/author";2;14.0;{CELL}',
     "csv title": f"Data,,\n,,\nTEXT,MENTION,TYPE\n,,\n{CELL},Ada Lovelace,/person /person/author",
@@ -69,6 +73,7 @@ def test_every_format_gives_the_same_record(tmp_path, kind, saving):
         ("B-X I-X B-X O", [("a b", ["X"]), ("c", ["X"])]),
         ("I-X I-X I-Y O", [("a b", ["X"]), ("c", ["Y"])]),
         ("S-X B-X E-X I-X", [("a", ["X"]), ("b c", ["X"]), ("d", ["X"])]),
+        ("b-X i-X o B-Y", [("a b", ["X"]), ("d", ["Y"])]),
         ("O art-film art-film O", [("b c", ["art-film"])]),
     ],
 )
@@ -120,6 +125,8 @@ GOOD = json.dumps(marked("[Ada] wrote.", "/person"))
         (f"[\n{GOOD},\n{GOOD}", "line 3, item 3: this is cut off"),
         ('{"tokens": ["a"], "mentions": [{"start": 0, "end": 2}]}', "within its 1 tokens"),
         ("a O\nb O\nc\nd O\n", "line 3: the token 'c' has no tag"),
+        ("My corpus\n\na O\nb B-X\nc O\n", "line 1: the token 'My' has no tag"),
+        ("a O\nb B-X\nc 0\n", "line 3: the token 'c' has no tag"),
         ("text,mention\nRio to Rio,Rio\n", "line 2: the mention 'Rio' stands 2 times"),
         ("text,mention\nRio,Lima\n", "line 2: the mention 'Lima' is not in its text"),
         ("text,mention\nRio, Brazil,Rio\n", "line 2: the row has 3 cells"),
@@ -162,6 +169,8 @@ def test_offsets_survive_every_reader(tmp_path_factory, left, words, right):
         ("types.txt", "/a/b\tsmall, round\n/c\n"),
         ("types.txt", "\ufeff# mine\r\n\r\n/a/b \tsmall, round\r\n/c\t\r\n"),
         ("types.csv", 'Our types\nType,Description\n/a/b,"small, round"\n,\n/c,\n'),
+        ("types.txt", "My types:\n1. /a/b\tsmall, round\n- /c\n"),
+        ("types.csv", "```\ntype;description;seen\n/a/b;small, round;yes\n/c;;no\n```\n"),
         ("types.csv", "Description;Type\nsmall, round;/a/b\n;/c\n"),
     ],
 )
@@ -173,6 +182,14 @@ def test_types_files(tmp_path, name, content):
     )
 
 
-def test_types_on_one_line_are_refused(tmp_path):
-    with pytest.raises(SortalError, match=r"line 1: .* is not one type"):
-        read_taxonomy(save(tmp_path / "types.txt", "drug, disease\n"))
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("drug, disease\n", r"line 1: .* is not one type"),
+        ("drug: a medicine\n", r"line 1: .* is not one type"),
+        ("Our types\n/drug\n", "'Our types' looks like a title"),
+    ],
+)
+def test_unclear_types_files_are_refused(tmp_path, content, message):
+    with pytest.raises(SortalError, match=message):
+        read_taxonomy(save(tmp_path / "types.txt", content))

@@ -28,6 +28,10 @@ def label(tmp_path):
         "\ufeffName;Type\r\nAda Lovelace;person\r\n;\r\nParis;city\r\n",
         "My list,\n,\nTYPE,NAME\nperson,Ada Lovelace\ncity,Paris\n",
         "My list\n\nAda Lovelace,person,\nParis,city,\nLima,City,\n",
+        "Who,Type\nAda Lovelace,person\nParis,city\nwho,city\n",
+        "types\twho\nperson\tAda Lovelace\ncity\tParis\n",
+        "```csv\nname,kind\nAda Lovelace,person\nParis,city\n```\n",
+        "Motown,label\nAda Lovelace,person\nParis,city\nStax,label\n",
         "sep=;\nAda Lovelace;person\nParis;city\n",
         'id,name,aliases,types,note\n1,"King, Ada",Ada|Ada Lovelace,person,x\n2,Paris,,city,\n',
     ],
@@ -42,6 +46,8 @@ def test_tables_as_people_save_them(label, table):
         ("", "is empty"),
         ("Ada Lovelace\nParis\n", "columns are not clear"),
         ("Lima,city\nRio,city\nParis, Texas,city\n", "line 3: the row has 3 cells"),
+        ("who,category\nParis,city\n", "line 1: 'category' could be a heading or a value"),
+        ("".join(f"Paris,{it}\n" for it in "abcde"), "a type of its own, such as 'e'"),
         ("name,type\n,city\n", "line 2: the row has no name"),
         ("name,type\nParis,\n", "no row with a type"),
     ],
@@ -49,6 +55,24 @@ def test_tables_as_people_save_them(label, table):
 def test_unclear_tables_are_refused(label, table, message):
     with pytest.raises(SortalError, match=message):
         label(table)
+
+
+def test_a_lists_capitals_give_way_where_the_text_has_a_type_in_lower_case(label):
+    drugs = "Aspirin,drug\nIbuprofen,drug\nFolic Acid,drug\nCodeine,drug\n"
+    text = "Aspirin helps. We sell aspirin, ibuprofen, folic acid and an apple to Bayer and Apple."
+    found, summary = label(drugs + "Apple,firm\nBayer,firm\n", [{"text": text}])
+    drug_names = ["Aspirin", "aspirin", "ibuprofen", "folic acid"]
+    assert found == [(it, ["drug"]) for it in drug_names] + [
+        ("Bayer", ["firm"]),
+        ("Apple", ["firm"]),
+    ]
+    assert (summary["names"], summary["names_in_any_case"]) == (6, 4)
+
+
+def test_titles_that_are_everyday_words_keep_their_capitals(label):
+    films = "".join(f"{it},film\n" for it in ("Heat", "Crash", "Jaws", "Casablanca", "Fargo"))
+    text = "In the heat of the crash their jaws fell. We saw Casablanca and Fargo."
+    assert [name for name, _ in label(films, [{"text": text}])[0]] == ["Casablanca", "Fargo"]
 
 
 def test_the_map_falls_back_or_leaves_out_and_counts(label):

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from sortal.errors import listing
+from sortal.formats.escapes import on_one_line
 
 
 def _table(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> str:
-    rows = [[_printable(cell) for cell in row] for row in rows]
+    rows = [[on_one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(
@@ -16,11 +17,6 @@ def _table(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) ->
         ).rstrip()
         for row in rows
     )
-
-
-def _printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(it if it.isprintable() else repr(it)[1:-1] for it in text)
 
 
 def _percent(share: float) -> str:
@@ -102,7 +98,7 @@ def facts(found: dict[str, Any]) -> str:
         ["Problems", f"{found['problem_count']:,}"],
     ]
     per_type = [[name, f"{count:,}"] for name, count in found["per_type"].items()]
-    problems = [_printable(f"{it['where']}: {it['problem']}") for it in found["problems"]]
+    problems = [on_one_line(f"{it['where']}: {it['problem']}") for it in found["problems"]]
     if unlisted := found["problem_count"] - len(problems):
         problems.append(f"... and {unlisted:,} more problems.")
     parts = [_table([["Type", "Mentions"], *per_type]), "\n".join(problems), _table(overall)]
@@ -130,6 +126,7 @@ def summary(made: dict[str, Any]) -> str:
         "Entities": made["entities"],
         "Entities with none of your types": made["entities_without_types"],
         "Names refused, such as IN or 300": made["names_refused"],
+        "Capitalised names let match in any case": made["names_in_any_case"],
         "Entities typed by a definition": made["definitions"],
         "Links to unknown entities": made["unknown_links"],
         "Given types replaced": made["types_replaced"],
@@ -144,7 +141,7 @@ def summary(made: dict[str, Any]) -> str:
     overall = [[title, f"{count:,}"] for title, count in counts.items() if count]
     parts = [
         _table([["Type", "Mentions", "Most frequent names"], *per_type], text_columns=(0, 2)),
-        "\n".join(_printable(f"{title}: {listing(it)}") for title, it in lists.items() if it),
+        "\n".join(on_one_line(f"{title}: {listing(it)}") for title, it in lists.items() if it),
         _table([*overall, ["Clean share, outside mentions aside", f"{made['clean_share']:.1%}"]]),
     ]
     return "\n\n".join(filter(None, parts))

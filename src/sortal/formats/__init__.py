@@ -78,6 +78,12 @@ def read_rows(source: Source, *, format: str | None = None) -> Iterator[Row]:
             yield attempt(f"record {number}", check_record, item)
 
 
+def named_files(source: object) -> list[PathLike]:
+    """The paths that a source names. It reads nothing from an iterator."""
+    items = source if isinstance(source, list | tuple) else [source]
+    return [it for it in items if isinstance(it, str | os.PathLike)]
+
+
 def write(records: Iterable[Record], path: PathLike, *, format: str | None = None) -> int:
     """Write records, all or nothing, and return how many there were. "-" is standard output.
 

@@ -7,10 +7,12 @@ from typing import Any
 from sortal.errors import SortalError, excerpt
 from sortal.files import Lines
 from sortal.formats.rows import attempt, blocks
+from sortal.formats.table import peek
 from sortal.formats.tokens import record_from_tokens
 from sortal.records import Record, Row
 
-_PREFIXED_TAG = re.compile(r"([BIESLU])-(.+)")
+_PREFIXED_TAG = re.compile(r"([BIESLUbi])-(.+)")
+_HEADER = re.compile(r"\s*(token|word)s?\s(.*\s)?(tag|label|ner)s?\s*", re.IGNORECASE)
 
 
 def recognises(opening: Sequence[str]) -> bool:
@@ -20,6 +22,8 @@ def recognises(opening: Sequence[str]) -> bool:
 
 
 def read(lines: Lines, name: str) -> Iterator[Row]:
+    opening, lines = peek(lines)
+    has_prefixes = any(_PREFIXED_TAG.match(_columns(line)[-1]) for line in opening)
     for block in blocks(lines):
         rows: list[tuple[int, list[str]]] = []
         fields = {}
@@ -28,11 +32,17 @@ def read(lines: Lines, name: str) -> Iterator[Row]:
             if not rows and _is_comment(line, columns):
                 if identity := re.match(r"#\s*id\s+(?:=\s*)?(\S+)", line):
                     fields["id"] = identity[1]
-            elif columns[0] != "-DOCSTART-":
+            elif columns[0] != "-DOCSTART-" and (rows or not _HEADER.fullmatch(line)):
                 rows.append((number, columns))
-        if untagged := next((row for row in rows if len(row[1]) < 2), None):
-            problem = f"the token {excerpt(untagged[1][0])} has no tag. Add one, such as O."
-            yield Row(f"{name}, line {untagged[0]}", SortalError(problem))
+        untagged = (
+            it for it in rows if len(it[1]) < 2 or (has_prefixes and not _is_tag(it[1][-1]))
+        )
+        if bad := next(untagged, None):
+            problem = (
+                f"the token {excerpt(bad[1][0])} has no tag, such as O or B-person.\n"
+                "Add one, or put # and a space before a title."
+            )
+            yield Row(f"{name}, line {bad[0]}", SortalError(problem))
         elif rows:
             yield attempt(f"{name}, line {rows[0][0]}", _parse, [row for _, row in rows], fields)
 
@@ -43,7 +53,7 @@ def _columns(line: str) -> list[str]:
 
 
 def _is_tag(column: str) -> bool:
-    return column == "O" or bool(_PREFIXED_TAG.match(column))
+    return column in ("O", "o") or bool(_PREFIXED_TAG.match(column))
 
 
 def _is_comment(line: str, columns: list[str]) -> bool:
@@ -56,8 +66,8 @@ def _parse(rows: list[list[str]], fields: dict[str, Any]) -> Record:
     open_label = None
     for position, row in enumerate(rows):
         tag = _PREFIXED_TAG.match(row[-1])
-        prefix, label = tag.groups() if tag else ("I", row[-1])
-        if row[-1] == "O":
+        prefix, label = (tag[1].upper(), tag[2]) if tag else ("I", row[-1])
+        if row[-1] in ("O", "o"):
             open_label = None
             continue
         if label == open_label and prefix in "IEL":

@@ -13,6 +13,10 @@ def for_terminal(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def on_one_line(text: str) -> str:
+    return re.sub(r"[\t\r\n]+", " ", for_terminal(text))
+
+
 def guard_cell(cell: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell

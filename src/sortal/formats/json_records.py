@@ -104,6 +104,7 @@ def _read_document(document: str, line: int, name: str) -> Iterator[Row]:
         where = f"{name}, line {line}, item {item}"
         try:
             value, position = decoder.raw_decode(document, position)
+            msgspec.json.encode(value)  # half of a surrogate pair could never be written
         except (ValueError, RecursionError) as error:
             yield Row(where, SortalError(f"this is cut off or not JSON ({error})."))
             return

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, islice
 from typing import NamedTuple
 
-from sortal.errors import SortalError
+from sortal.errors import SortalError, excerpt
 from sortal.files import MAX_LINE_CHARACTERS, Lines
 
 SEPARATORS = "\t,;|"
 _HEADER_LINES = 50
+_FENCE = "```"  # around a table that was copied from Markdown
 
 Cells = Iterator[tuple[int, list[str]]]
 
@@ -30,12 +31,12 @@ class Layout(NamedTuple):
     def find_header(self, opening: Iterable[str]) -> Header | None:
         for position, line in enumerate(opening):
             for separator in SEPARATORS:
-                columns = self._columns(split_line(line, separator))
+                columns = self.columns(split_line(line, separator))
                 if self.suffices(set(columns)):
                     return Header(position, separator, columns)
         return None
 
-    def _columns(self, cells: list[str]) -> list[str]:
+    def columns(self, cells: list[str]) -> list[str]:
         columns = [cell.strip() for cell in cells]
         folded = [re.sub(r"[\s_-]+", " ", column.casefold()) for column in columns]
         for column, headings in self.headings.items():
@@ -71,7 +72,7 @@ def read_cells(lines: Lines, separator: str, name: str) -> Cells:
 
     try:
         for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-            if "".join(cells).strip():
+            if "".join(cells).strip() and not cells[0].startswith(_FENCE):
                 yield numbers[0], cells
             numbers.clear()
     except csv.Error as error:
@@ -86,7 +87,7 @@ def read_table(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Rows by column. A table of two columns needs no header: they are then those of `bare`."""
     opening, lines = peek(lines)
-    header = layout.find_header(opening) or _bare_header(opening, bare, name)
+    header = layout.find_header(opening) or _bare_header(opening, layout, bare, name)
     body = (it for it in islice(lines, header.position + 1, None) if not it[1].startswith("# "))
     for number, cells in read_cells(body, header.separator, name):
         try:
@@ -95,7 +96,7 @@ def read_table(
             raise SortalError(f"{name}, line {number}: {error}") from None
 
 
-def _bare_header(opening: list[str], columns: tuple[str, str], name: str) -> Header:
+def _bare_header(opening: list[str], layout: Layout, columns: tuple[str, str], name: str) -> Header:
     def pairs(separator: str) -> list[int]:
         rows = (split_line(line, separator) for line in opening)
         filled = ([bool(cell.strip()) for cell in row] for row in rows)
@@ -111,6 +112,18 @@ def _bare_header(opening: list[str], columns: tuple[str, str], name: str) -> Hea
     # Lines of one cell above the first row are a title. Other odd rows are refused as they come.
     filled = (sum(bool(it.strip()) for it in split_line(line, separator)) for line in opening)
     first = next(at for at, count in enumerate(filled) if count > 1)
+    cells, *below = (split_line(line, separator) for line in opening[first:])
+    for at, column in enumerate(layout.columns(cells[:2])):
+        word = cells[at].strip()
+        if column not in columns or any(row[at : at + 1] == [cells[at]] for row in below):
+            continue
+        if word.casefold().rstrip("s") != column.rstrip("s"):
+            raise SortalError(
+                f"{name}, line {first + 1}: {excerpt(word)} could be a heading or a value.\n"
+                f'Open the table with a header that has "{columns[0]}" and "{columns[1]}".'
+            )
+        # One plain heading, as in "drug,type", settles the other column too.
+        return Header(first, separator, list(columns if columns[at] == column else columns[::-1]))
     return Header(first - 1, separator, list(columns))
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from sortal.errors import SortalError
 from sortal.records import Record, check_record
 
+# The Treebank's escapes, and a quote as a spreadsheet saves it.
 _TREEBANK = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
-    "``": '"', "''": '"',
+    "``": '"', '""""': '"', "''": '"',
 }  # fmt: skip
 _TREEBANK |= {token.lower(): text for token, text in _TREEBANK.items()}
 

@@ -1,7 +1,9 @@
 """A types file: one type a line, then optionally a tab and a description."""
 
 import os
+import re
 from collections.abc import Iterable
+from itertools import islice
 
 from sortal.errors import SortalError, excerpt, located
 from sortal.files import PathLike, plain_suffix, read_lines
@@ -12,6 +14,7 @@ _LAYOUT = Layout(
     {"type": ["type", "types"], "description": ["description", "definition"]},
     lambda columns: {"type", "description"} <= columns,
 )
+_BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
 
 TypesSource = PathLike | Iterable[str]
 
@@ -37,19 +40,31 @@ def _read_file(path: PathLike) -> dict[str, str]:
     header = _LAYOUT.find_header(opening)
     separator = header.separator if header else "," if plain_suffix(path) == ".csv" else "\t"
     descriptions: dict[str, str] = {}
-    for number, cells in read_cells(lines, separator, os.fspath(path)):
-        if (header and number <= header.position + 1) or cells[0].startswith("#"):
+    body = islice(lines, header.position + 1 if header else 0, None)
+    for number, cells in read_cells(body, separator, os.fspath(path)):
+        bare = {"type": cells[0], "description": " ".join(cells[1:])}
+        row = dict(zip(header.columns, cells, strict=False)) if header else bare
+        name = _BULLET.sub("", row.get("type", "").strip())
+        if cells[0].startswith("#") or (name.endswith(":") and not descriptions):
             continue
-        at = header.columns.index("type") if header else 0
-        name = "".join(cells[at : at + 1]).strip()
-        if not descriptions and name.casefold() in _LAYOUT.headings["type"]:
+        if name.casefold() in _LAYOUT.headings["type"] and not descriptions:
             continue
         with located(f"{path}, line {number}"):
-            check_type_name(name)
-            if any(mark in name for mark in SEPARATORS):
-                raise SortalError(
-                    f"{excerpt(name)} is not one type.\n"
-                    "Write one type a line, and put a tab before its description."
-                )
-        descriptions[name] = " ".join(cells[:at] + cells[at + 1 :]).strip()
+            _check_entry(name)
+        descriptions[name] = row.get("description", "").strip()
+    first, *others = descriptions or [""]
+    if " " in first and others and all(it[0] == "/" != first[0] for it in others):
+        raise SortalError(
+            f"{path}: {excerpt(first)} looks like a title, since the other types are paths.\n"
+            "Put # before a title, or / before a type."
+        )
     return descriptions
+
+
+def _check_entry(name: str) -> None:
+    check_type_name(name)
+    if any(mark in name for mark in SEPARATORS) or ": " in name:
+        raise SortalError(
+            f"{excerpt(name)} is not one type.\n"
+            "Write one type a line, and put a tab before its description."
+        )

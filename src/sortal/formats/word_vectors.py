@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -49,7 +50,7 @@ def _read_text(path: str) -> WordVectors:
     )
     first = next(lines, (1, ""))
     fields, expected = first[1].split(" "), None
-    if len(fields) == 2 and all(map(str.isdecimal, fields)):  # word2vec and fastText's header
+    if re.fullmatch(r"\d{1,9} \d{1,9}", first[1]):  # word2vec and fastText's header
         expected, size = map(int, fields)
     else:
         size, lines = len(fields) - 1, chain([first], lines)

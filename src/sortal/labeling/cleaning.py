@@ -1,7 +1,6 @@
 """`clean`: training data written back with each candidate set resolved by a model."""
 
 import heapq
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from sortal.errors import SortalError
 from sortal.files import PathLike, check_inputs
-from sortal.formats import Source, read_rows, write
+from sortal.formats import Source, named_files, read_rows, write
 from sortal.inference.passages import Array
 from sortal.inference.typer import Typer, load
 from sortal.records import GOLD, OUTSIDE, Record, Row
@@ -32,8 +31,7 @@ def clean(
     A mention keeps its old types as `candidates`, and gets a `doubt`: the model's probability that
     the type it ends with is wrong. Returns counts, and the `doubtful` mentions with the most doubt.
     """
-    given = data if isinstance(data, list | tuple) else [data]
-    check_inputs([it for it in given if isinstance(it, str | os.PathLike)], output)
+    check_inputs(named_files(data), output)
     typer = model if isinstance(model, Typer) else load(model)
     if typer.manifest.settings.head.kind != "tree":
         raise SortalError("for the sigmoid head all listed types hold, so none is to resolve.")

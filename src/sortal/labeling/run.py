@@ -7,13 +7,14 @@ from typing import Any
 
 from sortal.errors import SortalError, listing
 from sortal.files import STANDARD_STREAM, PathLike, check_inputs
-from sortal.formats import Source, read, write
+from sortal.formats import Source, named_files, read, write
 from sortal.formats.types_file import TypesSource, read_taxonomy
 from sortal.inference.typer import load
 from sortal.labeling.head_words import add_definitions
 from sortal.labeling.kb import KnowledgeBase
 from sortal.labeling.kb.reading import read_knowledge_base
 from sortal.labeling.labels import Labelled
+from sortal.labeling.letter_case import free_letter_case
 from sortal.labeling.parses import Parser
 from sortal.labeling.selection import Selector
 from sortal.labeling.steps import Steps
@@ -62,7 +63,10 @@ def label(
         raise SortalError(f"the cap cannot be {cap}. Give a count, or 0 for no cap.")
     if definitions and not spread and not isinstance(corpus, str | os.PathLike):
         corpus = list(corpus)  # it is read twice
-    _check_files(corpus, [*bases, type_map, types], output, read_twice=definitions)
+    paths = named_files(corpus) + named_files([*bases, type_map, types])
+    if definitions and STANDARD_STREAM in paths:
+        raise SortalError("definitions need the corpus as files, since it is read twice.")
+    check_inputs(paths, output)
 
     listed = read_taxonomy(types) if types is not None else None
     mapping, summary, nouns = TypeMap(type_map, listed), Summary(), Parser(os.fspath(parser))
@@ -71,13 +75,15 @@ def label(
     if definitions:
         pages = _with_progress(read(corpus, format=format), "Reading definitions")
         summary.counts["definitions"] = add_definitions(pages, nouns, mapping, base)
+    records = free_letter_case(base, read(corpus, format=format))
     base.finish(mapping)
     if bases and not base.entities:
         raise _no_entity_typed(mapping)
     summary.counts.update(
         entities=base.entities,
         entities_without_types=base.untyped,
-        names=base.names.added,
+        names=base.names.added - base.freed,
+        names_in_any_case=base.freed,
         names_refused=base.names.refused,
     )
     all_types = with_ancestors(listed.types if listed else base.types)
@@ -94,19 +100,10 @@ def label(
     if spread:
         stream = spread(steps, summary.counts)
     else:
-        records = _with_progress(read(corpus, format=format), "Labelling")
-        stream = steps.run(records, summary.counts)
+        stream = steps.run(_with_progress(records, "Labelling"), summary.counts)
     selected = Selector(summary.counts, cap, outside, OTHER in all_types).select(stream)
     write(_refusing_nothing(summary.watch(selected), summary, base), output, format="json")
     return summary.figures(all_types - {OTHER}, mapping)
-
-
-def _check_files(corpus: Source, others: list[Any], output: PathLike, read_twice: bool) -> None:
-    items = corpus if isinstance(corpus, list | tuple) else [corpus]
-    paths = [it for it in (*items, *others) if isinstance(it, str | os.PathLike)]
-    if read_twice and STANDARD_STREAM in paths:
-        raise SortalError("definitions need the corpus as files, since it is read twice.")
-    check_inputs(paths, output)
 
 
 def _with_progress(records: Iterable[Record], description: str) -> Iterator[Record]:

@@ -16,6 +16,7 @@ COUNTS = (
     "entities_without_types",
     "names",
     "names_refused",
+    "names_in_any_case",
     "definitions",
     "unknown_links",
     "types_replaced",

@@ -12,7 +12,7 @@ from sortal.evaluation.report.cases import Sample, cases_of
 from sortal.evaluation.report.mistakes import Mistakes
 from sortal.evaluation.scoring import evaluate
 from sortal.files import PathLike, check_inputs, display_name, open_output
-from sortal.formats import Source, read, write
+from sortal.formats import Source, named_files, read, write
 from sortal.inference.typer import Typer, load
 from sortal.progress import log, progress_bar
 from sortal.records import Record
@@ -35,9 +35,7 @@ def report(
         from sortal.evaluation.report import page, projection
     if points < 0:
         raise SortalError(f"the map cannot have {points} points. Give a count, or 0 for no map.")
-    items = data if isinstance(data, list | tuple) else [data]
-    files = [it for it in items if isinstance(it, str | os.PathLike)]
-    check_inputs(files, output)
+    check_inputs(files := named_files(data), output)
     given = [model] if compare is None else [model, compare]
     typers = [it if isinstance(it, Typer) else load(it) for it in given]
 

@@ -3,7 +3,7 @@
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
@@ -12,6 +12,8 @@ import numpy as np
 from sortal.formats.mediawiki import normal_title
 from sortal.labeling.name_index import NameIndex
 from sortal.labeling.type_map import TypeMap
+
+_MOST_CAPITALISED = 200_000
 
 Found = tuple[frozenset[str], str | None]  # types, and the entity if there is just one
 
@@ -23,7 +25,9 @@ class KnowledgeBase:
         self.names = NameIndex()
         self.superclasses: dict[str, tuple[str, ...]] = {}
         self.has_identifiers = False
-        self.entities = self.untyped = 0
+        self.entities = self.untyped = self.freed = 0
+        # A typed list's names whose capitals may be only the list's style, with their entities.
+        self.capitalised: list[tuple[str, int]] = []
         self._ids: list[str] = []
         self._numbers: dict[str, int] = {}  # by id and by title
         # Entities share few distinct sets of classes, so each holds only the number of its set.
@@ -39,18 +43,33 @@ class KnowledgeBase:
 
     def add(
         self, identity: str, names: Iterable[str], classes: Iterable[str], title: str = ""
-    ) -> None:
-        """An entity that is added again gains the new names and classes."""
+    ) -> int:
+        """Returns the entity's number. One that is added again gains the new names and classes."""
         number = self._numbers.setdefault(identity, len(self._ids))
         if number == len(self._ids):
             self._ids.append(identity)
             self._set_of.append(self._intern(classes))
         else:
-            self._set_of[number] = self._intern([*self._sets[self._set_of[number]], *classes])
+            self._set_of[number] = self._intern([*self.classes_of(number), *classes])
         if title:
             self._numbers.setdefault(normal_title(title), number)
         for name in names:
             self.names.add(name, number)
+        return number
+
+    def note_capitals(self, names: Iterable[str], entity: int) -> None:
+        if len(self.capitalised) < _MOST_CAPITALISED:
+            self.capitalised += [(it, entity) for it in names if not (it.islower() or it.isupper())]
+
+    def classes_of(self, entity: int) -> tuple[str, ...]:
+        return self._sets[self._set_of[entity]]
+
+    def free_letter_case(self, classes: Set[str]) -> None:
+        """Let the capitalised names of these classes match in any case."""
+        for name, entity in self.capitalised:
+            if not classes.isdisjoint(self.classes_of(entity)):
+                self.names.add(name.lower(), entity)
+                self.freed += 1
 
     def __contains__(self, identity: str) -> bool:
         return identity in self._numbers
@@ -64,7 +83,7 @@ class KnowledgeBase:
 
     def finish(self, type_map: TypeMap) -> None:
         """Turn classes into the user's types. Entities left with none are counted and ignored."""
-        set_of = np.array(self._set_of, dtype=np.uint32)
+        self.capitalised, set_of = [], np.array(self._set_of, dtype=np.uint32)
         uses = np.bincount(set_of, minlength=len(self._sets)).tolist()
         per_class: Counter[str] = Counter()
         for classes, count in zip(self._sets, uses, strict=True):
