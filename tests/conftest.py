@@ -1,6 +1,7 @@
 """Real transformers, small enough to train in seconds, and models trained on them."""
 
 import random
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import settings
@@ -21,7 +22,13 @@ def _save_encoder(folder, family):
         "roberta": (transformers.RobertaTokenizer, transformers.RobertaConfig),
     }[family]
     texts = [record["text"] for record in toy_records()] + ["and any other person actor city"] * 9
-    tokenizer = tokenizer_class().train_new_from_iterator(texts, 500, show_progress=False)
+    if family == "bert":  # WordPiece's trainer gives another vocabulary each time
+        words = {*" ".join(texts).lower().split(), *ascii_lowercase}
+        pieces = [*sorted(words), *(f"##{it}" for it in ascii_lowercase)]
+        special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+        tokenizer = tokenizer_class({it: at for at, it in enumerate(special + pieces)})
+    else:
+        tokenizer = tokenizer_class().train_new_from_iterator(texts, 500, show_progress=False)
     tokenizer.save_pretrained(folder)
     config = config_class(
         vocab_size=len(tokenizer),

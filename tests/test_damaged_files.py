@@ -56,11 +56,12 @@ SAMPLES = {
     "bare names": (knowledge_base, "Ab\tx\nCd\ty\n"),
     "wikidata": (
         knowledge_base,
-        f'[\n{{"id": "Q1", "labels": {{"en": {{"value": "Ab"}}}}, "claims": {{"P31": [{CLAIM}]}}}}\n]',
+        f'[\n{{"id": "Q1", "labels": {{"en": {{"value": "Ab"}}}},'
+        f'"claims": {{"P31": [{CLAIM}]}}}}\n]',
     ),
     "dbpedia": (
         knowledge_base,
-        '<http://d/resource/A> <r#type> <Band> .\n<http://d/resource/A> <r#label> "\\u00c4" .\n',
+        '<http:/resource/A> <r#type> <Band> .\n<http:/resource/A> <r#label> "\\u00c4" .\n',
     ),
     "type map": (lambda path: TypeMap(path, None), "from,to\na,/x\nb,y|z\n"),
     "types": (read_taxonomy, "# all\n/a/b\tsmall\n/c\n"),
@@ -71,15 +72,8 @@ SAMPLES = {
         "[search]\nencoder.dropout = {low = 0, high = 0.1}",
     ),
 }
-PIECES = [
-    *"\n\r\t ,;|\"'[]{}<>/\\#-:.=&%01é😀\ufeff",
-    "null",
-    "-1",
-    "9" * 30,
-    "1e999",
-    "\\ud800",
-    "[]",
-]
+PIECES = [*"\n\r\t ,;|\"'[]{}<>/\\#-:.=&%01é😀\ufeff", "null", "-1", "[]"]
+PIECES += ["9" * 30, "1e999", "\\ud800"]
 
 
 def damaged(text, draw):

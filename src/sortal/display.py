@@ -6,8 +6,8 @@ from html import escape
 from itertools import islice
 from typing import Any, NamedTuple
 
+from sortal.escapes import for_terminal
 from sortal.formats import Source, read
-from sortal.formats.escapes import for_terminal
 from sortal.formats.flattening import split_overlaps
 from sortal.records import Mention, Record
 from sortal.taxonomy import lineage, terminal_types

@@ -2,9 +2,9 @@
 
 import pytest
 from annotation.scripts import HOLMES, make_store
-from annotation.servers import running
 from browser import browser, errors, find, requested, texts, wait  # noqa: F401
 from selenium.webdriver import Keys
+from servers import running
 from support import marked
 
 import sortal

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from annotation.scripts import HOLMES, TYPES, join, make_store
-from annotation.servers import launched, running
+from servers import launched, running
 from support import marked, run, save, spans
 from typer.testing import CliRunner
 

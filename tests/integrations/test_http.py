@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from annotation.servers import launched, running
+from servers import launched, running
 from support import marked, toy_records
 
 import sortal

@@ -5,9 +5,9 @@ import re
 import shutil
 
 import pytest
-from annotation.servers import running
 from browser import browser, errors, find, requested, texts, wait  # noqa: F401
 from selenium.webdriver import ActionChains, Keys
+from servers import running
 from support import marked
 
 import sortal

@@ -26,6 +26,10 @@ Types = Annotated[
 Format = Annotated[
     str | None, Option(metavar="NAME", help="The input's format, if it is not recognised.")
 ]
+To = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Write json, csv or conll. By default the output's suffix says."),
+]
 MinConfidence = Annotated[
     float, Option(metavar="P", help="Back off to the parent, or to no type, below this score.")
 ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sortal.errors import listing
-from sortal.formats.escapes import on_one_line
+from sortal.escapes import on_one_line
 
 
 def _table(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> str:

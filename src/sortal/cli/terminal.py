@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from sortal.display import Piece, pieces
-from sortal.formats.escapes import for_terminal
+from sortal.escapes import for_terminal
 from sortal.records import Record
 
 _COLOURS = ("bright_blue", "green", "yellow", "magenta", "cyan", "red")

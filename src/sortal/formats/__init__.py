@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from sortal.errors import SortalError, suggestion
+from sortal.escapes import for_terminal
 from sortal.files import (
     Lines,
     PathLike,
@@ -29,7 +30,6 @@ from sortal.formats import (
     text,
     wikiextractor,
 )
-from sortal.formats.escapes import for_terminal
 from sortal.formats.flattening import Losses
 from sortal.formats.rows import attempt
 from sortal.records import Record, Row, check_record

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from sortal.errors import SortalError, excerpt
+from sortal.escapes import unguard_cell
 from sortal.files import Lines
-from sortal.formats.escapes import unguard_cell
 from sortal.formats.rows import attempt
 from sortal.formats.table import Layout, named_cells, peek, read_cells, split_types
 from sortal.records import Record, Row, check_record

@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
+from sortal.escapes import guard_cell
 from sortal.formats.csv_records import WRITTEN_COLUMNS, join_types
-from sortal.formats.escapes import guard_cell
 from sortal.formats.flattening import Losses, around, lowest_score
 from sortal.records import Mention, Record
 

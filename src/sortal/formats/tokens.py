@@ -24,8 +24,10 @@ def record_from_tokens(
     tokens: Sequence[str], mentions: Iterable[dict[str, Any]], **fields: Any
 ) -> Record:
     """Join tokens with spaces, and turn each mention's token offsets into characters."""
-    words = [plain_token(token) for token in tokens]
-    starts = [0, *accumulate(len(word) + 1 for word in words)]
+    words, text = tokens, " ".join(tokens)
+    if "\\" in text or not _TREEBANK.keys().isdisjoint(tokens):
+        text = " ".join(words := [plain_token(token) for token in tokens])
+    letters = [0, *accumulate(map(len, words))]  # before each word, spaces aside
     placed = []
     for mention in mentions:
         start, end = mention["start"], mention["end"]
@@ -34,5 +36,5 @@ def record_from_tokens(
                 f"the mention {start}..{end} does not lie within its {len(words)} tokens.\n"
                 "In this format offsets count tokens from 0, end exclusive."
             )
-        placed.append(mention | {"start": starts[start], "end": starts[end] - 1})
-    return check_record(fields | {"text": " ".join(words), "mentions": placed})
+        placed.append(mention | {"start": letters[start] + start, "end": letters[end] + end - 1})
+    return check_record(fields | {"text": text, "mentions": placed})

@@ -64,7 +64,7 @@ class Subwords:
         """Line breaks and tabs count as spaces."""
         for first in range(0, len(records), _RECORDS_AT_ONCE):
             some = records[first : first + _RECORDS_AT_ONCE]
-            texts = [_UNUSUAL_SPACE.sub(" ", record["text"]) for record in some]
+            texts = [_with_plain_spaces(record["text"]) for record in some]
             encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
             for record, text, encoding in zip(some, texts, encodings, strict=True):
                 # A text of nothing but characters that the tokenizer drops reads as one blank.
@@ -72,6 +72,10 @@ class Subwords:
                 offsets = encoding.offsets or [(0, len(text))]
                 spans = [_token_span(offsets, span) for span in spans_of(record)]
                 yield Tokenized(text, ids, offsets, spans)
+
+
+def _with_plain_spaces(text: str) -> str:
+    return text if text.isprintable() else _UNUSUAL_SPACE.sub(" ", text)
 
 
 def _token_span(offsets: list[Span], span: Span) -> Span:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -89,8 +90,13 @@ class Typer:
         if not 0 <= min_confidence <= 1:
             raise SortalError(f"the least confidence runs from 0 to 1, not {min_confidence}.")
         for records, logits, sureness in self.chunks(rows):
-            types, scores = self.decoder.decode(logits, self.manifest.specificity, min_confidence)
-            kept = None if sureness is None else self._worth_keeping(logits, sureness)
+            probabilities, scores = self.decoder.probabilities(logits)
+            answers = partial(
+                self.decoder.answers, probabilities, scores, self.manifest.specificity
+            )
+            types = answers()
+            kept = None if sureness is None else self._worth_keeping(types, scores, sureness)
+            types = answers(min_confidence) if min_confidence else types
             shown, past = shown_scores(types, scores, self.taxonomy), 0
             for record in records:
                 text, first = record["text"], past
@@ -103,9 +109,8 @@ class Typer:
                     mention["types"], mention["scores"] = types[row], shown[row]
                 yield typed, scores[own] if kept else scores[first:past]
 
-    def _worth_keeping(self, logits: Array, sureness: Array) -> list[bool]:
+    def _worth_keeping(self, types: list[list[str]], scores: Array, sureness: Array) -> list[bool]:
         """Whether each find is likely enough to have both the right span and a right type."""
-        types, scores = self.decoder.decode(logits, self.manifest.specificity)
         best = (
             max((row.item(self.taxonomy.class_of[it]) for it in terminal_types(own)), default=0)
             for own, row in zip(types, scores, strict=True)

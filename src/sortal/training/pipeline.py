@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,29 +41,27 @@ class Job(NamedTuple):
 
 
 def training_job(dataset: Dataset, settings: Settings, start: Path | None = None) -> Job:
-    def prepare(machine: Machine, store: Checkpoints) -> tuple[Network, Plan]:
-        if start:
-            network = assembly.continued(start, dataset.taxonomy, settings)
-        elif dataset.train.records:
-            encoder = assembly.make_encoder(settings.encoder, dataset.train)
-            network = Network(encoder, dataset.taxonomy, settings.head)
-        else:
-            network = assembly.from_names(dataset.taxonomy, settings)
-        if dataset.train.records:
-            knows_types = network.knows_names or start is not None
-            plan = make_plan(dataset, settings, knows_types, machine, store)
-            if (
-                not start
-                and isinstance(plan.lesson, CandidateLesson)
-                and plan.lesson.sits_out.any()
-            ):
-                assembly.level_head(network, plan.train)
-            return network, plan
+    def from_names(*_: object) -> tuple[Network, Plan]:
         log.info(_NAMES_ONLY)
-        lesson = TaughtLesson(settings.head)
-        return network, Plan(lesson, Corpus(), dataset.dev or [], TAUGHT_SPECIFICITY, _NAMES_ONLY)
+        lesson, dev = TaughtLesson(settings.head), dataset.dev or []
+        plan = Plan(lesson, Corpus(), dev, TAUGHT_SPECIFICITY, _NAMES_ONLY)
+        return assembly.from_names(dataset.taxonomy, settings), plan
 
-    return Job(dataset, settings, prepare, assembly.weights_digest(start) if start else None)
+    def from_scratch(machine: Machine, store: Checkpoints) -> tuple[Network, Plan]:
+        encoder = assembly.make_encoder(settings.encoder, dataset.train)
+        network = Network(encoder, dataset.taxonomy, settings.head)
+        plan = make_plan(dataset, settings, network.knows_names, machine, store)
+        if isinstance(plan.lesson, CandidateLesson) and plan.lesson.sits_out.any():
+            assembly.level_head(network, plan.train)
+        return network, plan
+
+    def going_on(path: Path, machine: Machine, store: Checkpoints) -> tuple[Network, Plan]:
+        network = assembly.continued(path, dataset.taxonomy, settings)
+        return network, make_plan(dataset, settings, True, machine, store)
+
+    if start:
+        return Job(dataset, settings, partial(going_on, start), assembly.weights_digest(start))
+    return Job(dataset, settings, from_scratch if dataset.train.records else from_names)
 
 
 def build_model(job: Job, output: Path) -> None:

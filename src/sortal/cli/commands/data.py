@@ -9,10 +9,10 @@ from sortal.cli.options import (
     Data,
     Format,
     Output,
+    To,
     Types,
     app,
 )
-from sortal.cli.output_options import To
 from sortal.files import check_inputs
 
 

@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import sortal
-from sortal.cli.options import Format, MinConfidence, Model, Output, app
-from sortal.cli.output_options import To
+from sortal.cli.options import Format, MinConfidence, Model, Output, To, app
 from sortal.files import STANDARD_STREAM, check_inputs
 
 
