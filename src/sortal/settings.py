@@ -26,6 +26,7 @@ class EncoderSettings(_Section, frozen=True):
     # For the static encoder:
     static_size: Count = 192
     static_layers: Count = 2
+    static_views: Count = 1
     # For the encoders on word vectors:
     frequent_words: Count = 100_000
     context_words: Count = 10

@@ -77,7 +77,8 @@ class Trainer:
         reader = self.network.encoder.reader
         prepare = partial(make_examples, reader, tagged=self.network.tagger is not None)
         sources = by_source(corpus) if self.settings.equal_sources else [corpus]
-        batches = Batches(sources, prepare, self.settings, lesson.usual_epochs)
+        usual_epochs = max(lesson.usual_epochs, self.network.encoder.least_epochs)
+        batches = Batches(sources, prepare, self.settings, usual_epochs)
         report_cuts(reader)
         total, checks = batches.total, self.settings.dev_checks
         check_steps = {math.ceil(total * (check + 1) / checks) for check in range(checks)}

@@ -16,6 +16,7 @@ class Encoder(nn.Module):
     """
 
     width: int
+    least_epochs = 1  # unless the settings give a length
 
     def __init__(self, settings: EncoderSettings, subwords: Subwords) -> None:
         super().__init__()
