@@ -88,3 +88,17 @@ def test_predictions_never_replace_their_gold_input(model, tmp_path):
     path = save(tmp_path / "gold.jsonl", LINE)
     assert run("predict", model, path, "-o", path).returncode == 2
     assert path.read_text() == LINE
+
+
+def test_a_full_disk_exits_with_1_and_keeps_the_old_output(model, tmp_path):
+    path, output = save(tmp_path / "in.jsonl", LINE * 500), save(tmp_path / "out.jsonl", "old")
+    script = [
+        "bash",
+        "-c",
+        'ulimit -f 8; "$@"',
+        "-",
+        *command("predict", model, path, "-o", output),
+    ]
+    refused = subprocess.run(script, capture_output=True, text=True)
+    assert (refused.returncode, refused.stderr) == (1, "File too large.\n")
+    assert (output.read_text(), sorted(tmp_path.iterdir())) == ("old", [path, output])

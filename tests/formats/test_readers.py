@@ -139,6 +139,11 @@ def test_bad_input_is_named_by_line(tmp_path, content, message):
         read(tmp_path, content)
 
 
+def test_a_conll_file_with_no_blank_line_is_refused_early(tmp_path):
+    with pytest.raises(SortalError, match="line 1: the sentence has over 200,000 lines"):
+        read(tmp_path, "a O\n" * 200_001)
+
+
 WORD = st.text(st.characters(categories=["L", "M", "N", "So"]), min_size=1, max_size=5)
 WORDS = st.lists(WORD, max_size=4)
 

@@ -51,3 +51,9 @@ def test_a_prompt_has_one_mask_whatever_the_text_holds(roberta):
 def test_bad_templates_are_refused(roberta, template):
     with pytest.raises(SortalError, match="template"):
         make_encoder(EncoderSettings(kind="cloze", name=str(roberta), template=template))
+
+
+def test_countless_mentions_are_spread_over_passages(bert):
+    reader = make_encoder(EncoderSettings(name=str(bert))).reader
+    record = {"text": "Paris", "mentions": [{"start": 0, "end": 5}] * 250}
+    assert [len(it.spans) for it in reader.passages([record])] == [100, 100, 50]

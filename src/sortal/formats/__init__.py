@@ -140,7 +140,8 @@ def _recognise(lines: Lines, suffix: str) -> tuple[str, Lines]:
         if line.strip():
             opening.append(line[:_OPENING_CHARACTERS])
         # JSON needs no second line, so a pipe is answered from its first.
-        if len(opening) == _OPENING_LINES or json_records.recognises(opening):
+        is_enough = len(opening) == _OPENING_LINES or len(taken) == _OPENING_LINES * 1000
+        if is_enough or json_records.recognises(opening):
             break
     format = next(name for name, module in FORMATS.items() if module.recognises(opening))
     is_table = format == "text" and suffix in (".csv", ".tsv")

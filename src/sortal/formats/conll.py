@@ -6,7 +6,7 @@ from typing import Any
 
 from sortal.errors import SortalError, excerpt
 from sortal.files import Lines
-from sortal.formats.rows import attempt, blocks
+from sortal.formats.rows import attempt, sentences
 from sortal.formats.table import peek
 from sortal.formats.tokens import record_from_tokens
 from sortal.records import Record, Row
@@ -24,7 +24,7 @@ def recognises(opening: Sequence[str]) -> bool:
 def read(lines: Lines, name: str) -> Iterator[Row]:
     opening, lines = peek(lines)
     has_prefixes = any(_PREFIXED_TAG.match(_columns(line)[-1]) for line in opening)
-    for block in blocks(lines):
+    for block in sentences(lines, name):
         rows: list[tuple[int, list[str]]] = []
         fields = {}
         for number, line in block:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sortal.errors import SortalError, excerpt
 from sortal.files import Lines
-from sortal.formats.rows import attempt, blocks
+from sortal.formats.rows import attempt, sentences
 from sortal.records import Record, Row, check_record
 
 _WORD_LINE = re.compile(r"(\d{1,6})([-.]\d{1,6})?(\t[^\t]*){5}\t(\d{1,6}|_)(\t[^\t]*){3}$")
@@ -20,7 +20,7 @@ def recognises(opening: Sequence[str]) -> bool:
 
 def read(lines: Lines, name: str) -> Iterator[Row]:
     document = {}
-    for block in blocks(lines):
+    for block in sentences(lines, name):
         fields, rows, first = {}, [], 0
         for number, line in block:
             if not line.startswith("#"):

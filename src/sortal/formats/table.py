@@ -147,5 +147,5 @@ def named_cells(columns: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
 
 def split_types(cell: str) -> list[str]:
     """Types between bars, commas or semicolons, paths between spaces, or a list as pandas saves."""
-    parts = re.split(r"[|,;\n]|\s+(?=/)", cell.strip().strip("[]"))
+    parts = re.split(r"[|,;\n]|\s(?=/)", cell.strip().strip("[]"))
     return [name for part in parts if (name := part.strip().strip("'\""))]

@@ -13,6 +13,7 @@ from sortal.settings import EncoderSettings
 
 LETTER_IDS = 1024
 _MENTION_LETTERS = 25
+_PASSAGE_MENTIONS = 100
 _LONG_MENTION = "Mentions too long for the encoder, read by their start"
 
 
@@ -49,6 +50,16 @@ def _marked(records: Sequence[Record]) -> list[Record]:
     return [record for record in records if record.get("mentions")]
 
 
+def _with_few_mentions(passage: Passage) -> Iterator[Passage]:
+    """A batch's memory goes by its tokens, as long as no passage has countless mentions."""
+    if len(passage.spans) <= _PASSAGE_MENTIONS:
+        yield passage
+        return
+    for first in range(0, len(passage.spans), _PASSAGE_MENTIONS):
+        some = slice(first, first + _PASSAGE_MENTIONS)
+        yield passage._replace(spans=passage.spans[some], mentions=passage.mentions[some])
+
+
 class Tile(NamedTuple):
     """A window, and the cell of it in which its own mentions start."""
 
@@ -66,7 +77,8 @@ class WindowReader:
 
     def passages(self, records: Sequence[Record]) -> list[Passage]:
         numbers, texts = count(), self.subwords.tokenize(_marked(records))
-        return [it for text in texts for it in self.windows(text, numbers).values()]
+        whole = (it for text in texts for it in self.windows(text, numbers).values())
+        return [part for passage in whole for part in _with_few_mentions(passage)]
 
     def windows(self, text: Tokenized, numbers: Iterator[int]) -> dict[Span, Passage]:
         """The passages that hold the text's mentions, by their place in its tokens."""

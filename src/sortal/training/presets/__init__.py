@@ -102,7 +102,7 @@ def _read_preset(preset: PathLike) -> dict[str, Any]:
         raise _no_preset(preset)
     try:
         tables = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SortalError(f"{preset} is not TOML: {error}.") from None
     values: dict[str, Any] = {}
     if (base := tables.pop("extends", None)) is not None:
