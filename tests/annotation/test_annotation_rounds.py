@@ -4,12 +4,11 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
 from annotation.scripts import HOLMES, do, make_store
-from support import marked, save, spans, toy_records
+from support import ROOT, marked, save, spans, toy_records
 
 import sortal
 from sortal import SortalError
@@ -203,7 +202,7 @@ def test_other_files_and_newer_stores_are_refused(tmp_path):
 
 def test_a_store_of_format_1_opens_and_can_be_finished(tmp_path):
     """Scripts made this file. Never make it anew: every later release must open it as it is."""
-    store = Store(shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path))
+    store = Store(shutil.copy(ROOT / "tests/fixtures/annotation-1.sqlite", tmp_path))
     summary = status(store.path)
     stages = ("kept", "marked_as_errors", "in_round_two", "in_round_one")
     assert [summary[it] for it in stages] == [1, 1, 1, 1]

@@ -76,10 +76,10 @@ def test_a_student_learns_its_teachers_use_of_context_from_bare_text(model, tmp_
         sortal.distill(model, texts, model)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", ["1", "2", "2-static", "3"])
 def test_a_stored_model_opens_whole(version, tmp_path):
     stored = ROOT / f"tests/fixtures/model-{version}"
-    assert sortal.load(stored).manifest.format_version == version
+    assert sortal.load(stored).manifest.format_version == int(version[0])
     assert sortal.evaluate(stored, toy_records())["strict_accuracy"] == 1
     still = {"training.steps": 1, "training.learning_rate": 0, "training.head_learning_rate": 0}
     typer = sortal.train(toy_records(), tmp_path, start=stored, settings=still)

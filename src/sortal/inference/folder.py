@@ -13,7 +13,7 @@ from sortal.inference.decoding import Specificity
 from sortal.inference.subwords import Vocabulary
 from sortal.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 MANIFEST = "sortal.json"
 GRAPH = "model.onnx"
@@ -25,7 +25,7 @@ ENCODER_CONFIG = "encoder-config.json"
 FILES = (MANIFEST, GRAPH, INT8_GRAPH, HEAD_GRAPH, WEIGHTS, TOKENIZER, ENCODER_CONFIG)
 CARD = "README.md"
 
-# A stored model may name these. They only shaped its training.
+# Version 2 has these. They only shaped its training.
 _RETIRED_SETTINGS = (("encoder", "layers"), ("head", "spared"))
 _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
