@@ -8,7 +8,7 @@ BIN = $(VENV)/bin
 demo: $(VENV)/ready
 	$(BIN)/sortal label examples/text.txt --kb examples/names.csv -o build/demo/train.jsonl
 	$(BIN)/sortal train build/demo/train.jsonl -o build/demo/model
-	$(BIN)/python examples/show.py build/demo/model examples/questions.csv
+	$(BIN)/python examples/show.py build/demo/model examples/gold.csv
 
 test: $(VENV)/ready
 	$(BIN)/ruff check .
