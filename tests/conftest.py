@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 import pytest
 from hypothesis import settings
-from support import QUICK, save, toy_records
+from support import THOROUGH, save, toy_records
 
 import sortal
 
@@ -77,5 +77,5 @@ def glove(tmp_path_factory):
 def model(bert, tmp_path_factory):
     """The folder of a model that has learned the toy records."""
     folder = tmp_path_factory.mktemp("trained") / "model"
-    sortal.train(toy_records(), folder, encoder=bert, settings=QUICK)
+    sortal.train(toy_records(), folder, encoder=bert, settings=THOROUGH)
     return folder

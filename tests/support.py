@@ -18,6 +18,7 @@ FRAMES = {
 }
 NAMES = ["Reagan", "Jackson", "Lincoln", "Paris", "Madison", "Austin"]
 QUICK = {"training.epochs": 25, "training.batch_tokens": 200, "training.learning_rate": 3e-3}
+THOROUGH = QUICK | {"training.epochs": 50}
 
 
 def marked(text, *types):

@@ -96,7 +96,10 @@ def _check_line(line: str, name: str, number: int) -> None:
             return
     except UnicodeEncodeError:
         pass
-    raise SortalError(f"{name}, line {number}: this is not UTF-8 text. Save the file as UTF-8.")
+    raise SortalError(
+        f"{name}, line {number}: this is not UTF-8 text.\n"
+        "Save the file as UTF-8, or a spreadsheet as CSV in UTF-8."
+    )
 
 
 @contextmanager

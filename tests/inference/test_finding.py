@@ -54,10 +54,11 @@ def test_sureness_by_hand():
 def test_every_token_starts_in_one_tile(bert):
     reader = make_encoder(EncoderSettings(name=str(bert), window=20)).reader
 
-    @given(st.integers(1, 300))
+    @given(st.integers(1, 100))
     def check(length):
-        tiles = reader.tiles(length)
-        for token in range(length):
+        [text] = reader.subwords.tokenize([{"text": "The film . ".join(["a " * length] * 3)}])
+        tiles = reader.tiles(text)
+        for token in range(len(text.ids)):
             [window] = [window for window, cell in tiles if cell[0] <= token < cell[1]]
             assert window[0] <= token < window[1]
 

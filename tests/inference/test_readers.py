@@ -57,3 +57,15 @@ def test_countless_mentions_are_spread_over_passages(bert):
     reader = make_encoder(EncoderSettings(name=str(bert))).reader
     record = {"text": "Paris", "mentions": [{"start": 0, "end": 5}] * 250}
     assert [len(it.spans) for it in reader.passages([record])] == [100, 100, 50]
+
+
+def test_a_paragraph_is_read_by_sentence_unless_a_mention_spans_two(bert):
+    reader = make_encoder(EncoderSettings(name=str(bert))).reader
+    first, second = (
+        "The mayor of [Paris] spoke to Mr. Austin . ",
+        "The film cast [Reagan] in a role .",
+    )
+    apart = [it.ids for it in reader.passages([marked(first), marked(second)])]
+    assert [it.ids for it in reader.passages([marked(first + second)])] == apart
+    across = marked(first + second) | {"mentions": [{"start": 0, "end": len(first) + 3}]}
+    assert [it.ids for it in reader.passages([across])] == [apart[0][:-1] + apart[1][1:]]

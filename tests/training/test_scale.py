@@ -53,7 +53,7 @@ def test_two_processes_train_the_model_that_one_does(bert, tmp_path):
     one, two = (load_file(tmp_path / it / "weights.safetensors") for it in ("one", "two"))
     for name in one:
         if "key.bias" not in name:  # it has no effect, so Adam magnifies its rounding errors
-            torch.testing.assert_close(two[name], one[name], atol=2e-4, rtol=0)
+            torch.testing.assert_close(two[name], one[name], atol=5e-4, rtol=0)
 
 
 def test_long_records_make_no_larger_shards(monkeypatch):

@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from support import FRAMES, NAMES, QUICK, as_options, command, marked, save, toy_records
+from support import FRAMES, NAMES, QUICK, THOROUGH, as_options, command, marked, save, toy_records
 
 import sortal
 from sortal import SortalError
@@ -22,7 +22,9 @@ def weights(folder):
 
 def test_the_seed_decides_the_model(bert, model, tmp_path):
     for seed in (0, 1):
-        sortal.train(toy_records(), tmp_path / str(seed), encoder=bert, seed=seed, settings=QUICK)
+        sortal.train(
+            toy_records(), tmp_path / str(seed), encoder=bert, seed=seed, settings=THOROUGH
+        )
     assert weights(model) == weights(tmp_path / "0") != weights(tmp_path / "1")
 
 

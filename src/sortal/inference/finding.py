@@ -47,7 +47,7 @@ def find_mentions(
 ) -> tuple[list[list[Span]], Batch]:
     """Each record's mentions in characters, and the logits, vectors and sureness of all."""
     texts = list(reader.subwords.tokenize(records))
-    tiles = [(at, tile) for at, text in enumerate(texts) for tile in reader.tiles(len(text.ids))]
+    tiles = [(at, tile) for at, text in enumerate(texts) for tile in reader.tiles(text)]
     passages = [
         reader.passage(texts[at], tile.window)._replace(mentions=[number])
         for number, (at, tile) in enumerate(tiles)

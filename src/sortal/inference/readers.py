@@ -1,8 +1,9 @@
 """How each kind of encoder reads a text: in shared windows, or in a passage for each mention."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from sortal.errors import SortalError, excerpt
@@ -68,7 +69,10 @@ class Tile(NamedTuple):
 
 
 class WindowReader:
-    """One passage for a sentence, or for each stretch of a long text that has mentions."""
+    """One passage for each sentence that has mentions, or for each stretch of a very long one.
+
+    Most training data is single sentences, and a model of those is misled by their neighbours.
+    """
 
     def __init__(self, subwords: Subwords, window: int) -> None:
         self.subwords, self.window = subwords, min(window, subwords.capacity)
@@ -83,8 +87,10 @@ class WindowReader:
     def windows(self, text: Tokenized, numbers: Iterator[int]) -> dict[Span, Passage]:
         """The passages that hold the text's mentions, by their place in its tokens."""
         windows: dict[Span, Passage] = {}
+        cuts = text.sentence_cuts()
         for span in text.spans:
-            window = window_for(span, len(text.ids), self.window, self.subwords.capacity)
+            first, past = cuts[bisect_right(cuts, span[0]) - 1], cuts[bisect_left(cuts, span[1])]
+            window = self._window(span, first, past)
             if window not in windows:
                 windows[window] = self.passage(text, window)
             shift = len(self.subwords.opening) - window[0]
@@ -98,13 +104,20 @@ class WindowReader:
         ids = self.subwords.opening + text.ids[window[0] : window[1]] + self.subwords.closing
         return Passage(ids, [], [], self.edges[0] + text.shapes(*window) + self.edges[1])
 
-    def tiles(self, length: int) -> list[Tile]:
-        """The windows of the grid that cover a text of `length` tokens."""
+    def tiles(self, text: Tokenized) -> list[Tile]:
+        """The windows that cover a text."""
         cells: dict[Span, Span] = {}
-        for start in range(0, length, stride := _grid(self.window)[1]):
-            window = window_for((start, start + 1), length, self.window, self.subwords.capacity)
-            cells[window] = cells.get(window, (start,))[0], start + stride
+        for first, past in pairwise(text.sentence_cuts()):
+            for start in range(first, past, stride := _grid(self.window)[1]):
+                window = self._window((start, start + 1), first, past)
+                cells[window] = cells.get(window, (start,))[0], min(start + stride, past)
         return [Tile(*it) for it in cells.items()]
+
+    def _window(self, span: Span, first: int, past: int) -> Span:
+        """For a mention in the sentence that runs from `first` to `past`."""
+        within = span[0] - first, span[1] - first
+        start, end = window_for(within, past - first, self.window, self.subwords.capacity)
+        return first + start, first + end
 
 
 class ClozeReader:

@@ -12,6 +12,11 @@ from tokenizers import Tokenizer
 from sortal.records import Record, Span, spans_of
 
 _UNUSUAL_SPACE = re.compile(r"[^\S ]")
+# Not after an initial or a short capitalised word, such as "F." or "Mr.".
+SENTENCE_END = re.compile(
+    r"[.!?](?<!\b[A-Z].)(?<!\b[A-Z][a-z].)[\"”)]?\s+(?![a-z])|[。！？]|\n\s*\n"
+)
+_SHORTEST_SENTENCE = 8  # tokens
 _RECORDS_AT_ONCE = 1024
 _START, _END = itemgetter(0), itemgetter(1)
 
@@ -32,6 +37,15 @@ class Tokenized(NamedTuple):
     ids: list[int]
     offsets: list[Span]
     spans: list[Span]  # of the mentions, in tokens
+
+    def sentence_cuts(self) -> list[int]:
+        """The first token of each sentence, then the length. A scrap stays with its neighbour."""
+        cuts, length = [0], len(self.ids)
+        for end in SENTENCE_END.finditer(self.text) if length >= 2 * _SHORTEST_SENTENCE else ():
+            cut = bisect_right(self.offsets, end.end(), key=_END)
+            if cuts[-1] + _SHORTEST_SENTENCE <= cut <= length - _SHORTEST_SENTENCE:
+                cuts.append(cut)
+        return [*cuts, length]
 
     def shapes(self, start: int, end: int) -> list[int]:
         text = self.text

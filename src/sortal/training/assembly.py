@@ -37,7 +37,8 @@ _NAME_SPREAD = 2.0
 def make_encoder(settings: EncoderSettings, records: Iterable[Record] = ()) -> Encoder:
     """An encoder on word vectors keeps the most frequent words, and those of the records."""
     if settings.kind == "static":
-        return static_from(SpanEncoder(settings), settings)
+        source = SpanEncoder(settings)
+        return StaticEncoder(settings, source.subwords, source.token_vectors())
     if settings.kind in ON_TRANSFORMERS:
         return ON_TRANSFORMERS[settings.kind](settings)
     vectors = read_word_vectors(settings.name)
@@ -52,10 +53,6 @@ def make_encoder(settings: EncoderSettings, records: Iterable[Record] = ()) -> E
     missing = len(used.difference(kept.words))
     log.info(f"Keeping {len(rows):,} word vectors. {missing:,} of {len(used):,} words have none.")
     return ON_WORD_VECTORS[settings.kind](settings, kept)
-
-
-def static_from(source: Encoder, settings: EncoderSettings) -> Encoder:
-    return StaticEncoder(settings, source.subwords, source.token_vectors())
 
 
 def from_names(taxonomy: Taxonomy, settings: Settings) -> Network:

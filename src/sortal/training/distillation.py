@@ -49,9 +49,11 @@ def distill(
         raise SortalError(f"{output} is the teacher, and would be lost. Give another output.")
     gold = read_dev(dev)
     with needs_extra("train", "distilling"):
+        from sortal.modeling.encoders.static import StaticEncoder
         from sortal.modeling.network import Network
         from sortal.training import assembly
         from sortal.training.lessons import TaughtLesson
+        from sortal.training.machine import Machine
         from sortal.training.pipeline import Job, build_model
         from sortal.training.plans import Plan
 
@@ -59,10 +61,12 @@ def distill(
     if not corpus.mentions:
         raise SortalError("the data has no mention for the teacher to read.")
 
-    def prepare(*_: object) -> tuple[Network, Plan]:
+    def prepare(machine: Machine, _: object) -> tuple[Network, Plan]:
         log.info(reason := "Learning a teacher model's scores.")
         source = assembly.saved_encoder(teacher.folder, before.encoder)
-        encoder = assembly.static_from(source, chosen.encoder)
+        with machine.autocast():  # the teacher reads its whole vocabulary
+            table = source.to(machine.device).token_vectors().cpu()
+        encoder = StaticEncoder(chosen.encoder, source.subwords, table)
         train, held = (corpus, gold) if gold else hold_out(corpus)
         plan = Plan(TaughtLesson(chosen.head), train, held, teacher.manifest.specificity, reason)
         return Network(encoder, teacher.taxonomy, chosen.head), plan

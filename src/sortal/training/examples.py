@@ -33,7 +33,7 @@ def make_examples(reader: Reader, records: Sequence[Record], tagged: bool) -> li
     before, after = ([UNKNOWN] * len(edge) for edge in reader.edges)
     for record, text in zip(records, reader.subwords.tokenize(records), strict=True):
         windows, partial = reader.windows(text, numbers), record.get("partial", False)
-        for window, _ in () if partial else reader.tiles(len(text.ids)):
+        for window, _ in () if partial else reader.tiles(text):
             if window not in windows:
                 windows[window] = reader.passage(text, window)
         tags = token_tags(text, partial)

@@ -1,20 +1,15 @@
 """Choosing the sentences that the teacher reads: as many different names as its budget allows."""
 
 import random
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from sortal.inference.subwords import SENTENCE_END
 from sortal.records import GOLD, OUTSIDE, Mention, Record
 from sortal.training.corpus import Corpus
 
 _POOL_A_MENTION = 10  # how many mentions a large corpus offers for each that is chosen
-
-# Not after an initial or a short capitalised word, such as "F." or "Mr.".
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?][\"”)]?\s+(?![a-z])|[。！？]|\n\s*\n"
-)
 
 
 def name_key(record: Record, mention: Mention) -> str:
@@ -25,7 +20,7 @@ def name_key(record: Record, mention: Mention) -> str:
 def sentences(record: Record) -> Iterator[Record]:
     """The record's sentences that have mentions. No cut falls inside a mention."""
     text = record["text"]
-    cuts = [0, *(it.end() for it in _SENTENCE_END.finditer(text)), len(text)]
+    cuts = [0, *(it.end() for it in SENTENCE_END.finditer(text)), len(text)]
     groups: list[tuple[int, int, list[Mention]]] = []
     for mention in sorted(record["mentions"], key=lambda mention: mention["start"]):
         start = cuts[bisect_right(cuts, mention["start"]) - 1]
