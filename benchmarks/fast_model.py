@@ -1,5 +1,6 @@
 """The distilled model, after fewnerd.py: python benchmarks/fast_model.py DATA WORK"""
 
+import re
 import sys
 from pathlib import Path
 
@@ -27,7 +28,12 @@ write(
     ),
     unclear,
 )
-more_text = Path(sys.argv[1], "wikipedia/extracted-0.txt.gz")
+
+# More text for the teacher to read: like the task's, it is sentences with a name in them.
+articles = [Path(sys.argv[1], f"wikipedia/extracted-{number}.txt.gz") for number in range(7)]
+sentences = (s for it in read(articles) for s in re.split(r"(?<=[a-z)]\.) (?=[A-Z])", it["text"]))
+named = ({"text": it} for it in sentences if re.search(r" [A-Z].*\.$", it) and len(it) < 400)
+write(named, more_text := work / "wikipedia-sentences.jsonl")
 options = "--dev", data / "dev.jsonl.gz", "-o", work / "fast"
 print("distill:", sortal("distill", work / "fewnerd", training, more_text, *options))
 for model in ("fewnerd", "fast"):

@@ -11,6 +11,7 @@ import sys
 import time
 from pathlib import Path
 
+from arithmetic import operations, peak_rates
 from measure import figures, measured
 
 data, work = Path(sys.argv[1]), Path(sys.argv[2])
@@ -32,6 +33,7 @@ documents = [joined(sentences[at : at + 100]) for at in range(0, len(sentences),
 INPUTS = {
     "one": sentences[:1],
     "sample": sentences[:100],
+    "sample x10": sentences[:100] * 10,
     "sentences": sentences,
     "sentences x10": sentences * 10,
     "documents": documents,
@@ -60,21 +62,23 @@ SYSTEMS = {
     "clsc-bbn, fp32 PyTorch": (plain("clsc-bbn"), ["sentences"]),
     "clsc-bbn, int8": (own("clsc-bbn"), ["sentences"]),
     "spaCy": (peer(sys.executable, "spancat"), ["sentences", "sentences x10", "documents"]),
-    "ultra-fine": (own("ultra-fine"), ["sample"]),
+    "ultra-fine": (own("ultra-fine"), ["sample", "sample x10"]),
 }
 if sys.argv[3:]:
     SYSTEMS["SpanMarker"] = peer(sys.argv[3], "markers"), ["sample"]
 for system, (command, inputs) in SYSTEMS.items():
-    start = measured(*command(work / "one.jsonl"))
+    starts = (measured(*command(work / "one.jsonl")) for _ in range(3))
+    start = sorted(starts, key=lambda run: run.seconds)[1]
     print(f"{system}, one sentence: {start.seconds:.2f} s, {start.peak_mb:,.0f} MB")
     for name in inputs:
         run = measured(*command(path := work / f"{name}.jsonl"))
         mentions = sum(len(it["mentions"]) for it in INPUTS[name])
-        strict = figures(typed, path)["strict_accuracy"] if "x10" not in name else float("nan")
+        is_scored = "x10" not in name and system != "ultra-fine"  # which has other types
+        strict = f", strict {figures(typed, path)['strict_accuracy']:.2%}" if is_scored else ""
         print(
             f"{system}, {name}: {mentions / run.seconds:,.0f} mentions a second, "
             f"{mentions / (run.seconds - start.seconds):,.0f} after start-up, "
-            f"{run.peak_mb:,.0f} MB, strict {strict:.2%}",
+            f"{run.peak_mb:,.0f} MB{strict}",
             flush=True,
         )
 
@@ -102,3 +106,6 @@ def in_python(model):
 
 in_python("fewnerd")
 in_python("fast")
+for model in ("fewnerd", "fast"):
+    print(f"{model}: {operations(work / model, work / 'sentences.jsonl') / 1e6:.1f} M a mention")
+print({kind: f"{rate / 1e9:.0f} G operations a second" for kind, rate in peak_rates().items()})
