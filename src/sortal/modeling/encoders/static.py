@@ -67,7 +67,7 @@ class _Context(nn.Module):
         )
 
     def forward(self, states: Tensor) -> Tensor:
-        # In two dimensions the features can stay last in memory, which trains twice as fast.
+        # In two dimensions the features can stay last in memory, which spares copies.
         conv, image = self.across, states.transpose(1, 2).unsqueeze(2)
         shape = {"padding": (0, *conv.padding), "dilation": (1, *conv.dilation)}
         near = torch.conv2d(image, conv.weight.unsqueeze(2), conv.bias, groups=conv.groups, **shape)
