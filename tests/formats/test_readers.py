@@ -103,6 +103,11 @@ def test_text_with_no_blank_line_is_read_whole_in_bounded_records(tmp_path):
     assert max(len(record["text"]) for record in records) < 101_000
 
 
+def test_a_text_that_opens_with_a_code_fence_is_a_row(tmp_path):
+    [record] = read(tmp_path, "text,mention\n```sh runs Bash```,Bash\n")
+    assert spans(record) == [("Bash", None)]
+
+
 def test_a_stray_quote_in_tsv_is_text(tmp_path):
     [record] = read(tmp_path, 'text\tmention\n"Weird Al" sang.\tAl\n')
     assert record["text"] == '"Weird Al" sang.'

@@ -11,7 +11,7 @@ from sortal.files import MAX_LINE_CHARACTERS, Lines
 
 SEPARATORS = "\t,;|"
 _HEADER_LINES = 50
-_FENCE = "```"  # around a table that was copied from Markdown
+_FENCE = re.compile(r"```\w*")  # around a table that was copied from Markdown
 
 Cells = Iterator[tuple[int, list[str]]]
 
@@ -72,7 +72,8 @@ def read_cells(lines: Lines, separator: str, name: str) -> Cells:
 
     try:
         for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-            if "".join(cells).strip() and not cells[0].startswith(_FENCE):
+            is_fence = len(cells) == 1 and _FENCE.fullmatch(cells[0].strip())
+            if "".join(cells).strip() and not is_fence:
                 yield numbers[0], cells
             numbers.clear()
     except csv.Error as error:
