@@ -14,7 +14,8 @@ def for_terminal(text: str) -> str:
 
 
 def on_one_line(text: str) -> str:
-    return re.sub(r"[\t\r\n]+", " ", for_terminal(text))
+    """For a table's cell: spell out all that is not printable, which a file's name may hold too."""
+    return "".join(it if it.isprintable() else repr(it)[1:-1] for it in text)
 
 
 def guard_cell(cell: str) -> str:
