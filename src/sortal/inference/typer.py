@@ -90,13 +90,12 @@ class Typer:
         if not 0 <= min_confidence <= 1:
             raise SortalError(f"the least confidence runs from 0 to 1, not {min_confidence}.")
         for records, logits, sureness in self.chunks(rows):
-            probabilities, scores = self.decoder.probabilities(logits)
-            answers = partial(
-                self.decoder.answers, probabilities, scores, self.manifest.specificity
-            )
-            types = answers()
-            kept = None if sureness is None else self._worth_keeping(types, scores, sureness)
-            types = answers(min_confidence) if min_confidence else types
+            decode = partial(self.decoder.decode, logits, self.manifest.specificity)
+            (types, scores), kept = decode(min_confidence), None
+            if sureness is not None:  # a find is judged by its answer before any backing off
+                kept = self._worth_keeping(
+                    decode()[0] if min_confidence else types, scores, sureness
+                )
             shown, past = shown_scores(types, scores, self.taxonomy), 0
             for record in records:
                 text, first = record["text"], past
